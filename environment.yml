@@ -1,0 +1,34 @@
+# Everything that building, testing and linting needs. `./dev` installs it.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain. The sysroot is RHEL 8's glibc.
+  - gxx_linux-64=14
+  - sysroot_linux-64=2.28
+  - cmake=4.4
+  - ninja=1.13
+  - ccache=4.14
+  - pkg-config=0.29
+  # Libraries. libprotobuf is here for upb, whose API changes between releases.
+  - cli11=2.7
+  - fmt=12.2
+  - indicators=2.3
+  - isa-l=2.32
+  - libdeflate=1.25
+  - libhwy=1.4
+  - libprotobuf=7.35.1
+  - pcre2=10.47
+  - pugixml=1.15
+  - simdjson=4.6
+  # Tests. Java runs the test cluster and the oracle; the product never uses it.
+  - gtest=1.18
+  - maven=3.9
+  - openjdk=17
+  - pytest=9.1
+  - python=3.12
+  # Lint.
+  - clang-tools=22.1
+  - mypy=1.20
+  - ruff=0.16
+  - shellcheck=0.11

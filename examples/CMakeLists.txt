@@ -1,0 +1,6 @@
+file(GLOB examples CONFIGURE_DEPENDS *.cc)
+foreach(source ${examples})
+  cmake_path(GET source STEM name)
+  add_executable(example_${name} ${source})
+  target_link_libraries(example_${name} PRIVATE howdah::howdah)
+endforeach()

@@ -1,0 +1,1 @@
+howdah_layer(hadoop USES net LIBRARIES pugixml::pugixml)

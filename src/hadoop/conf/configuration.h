@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace howdah::hadoop {
+
+/// Hadoop's settings, read as its Java client reads them. Getters expand variables and follow
+/// deprecated keys; a malformed value is a `configuration` error that names the key and its file.
+/// Callers bring the defaults. Once filled, it is safe to read from many threads.
+class Configuration {
+ public:
+  /// Adds an XML file. Its values win over earlier ones that are not final.
+  void add_file(const std::string& path);
+  /// Sets a value, over files and final ones too. `source` says where it came from, such as "-D".
+  void set(std::string_view key, std::string_view value, std::string_view source);
+
+  /// The value, trimmed.
+  [[nodiscard]] std::optional<std::string> get(std::string_view key) const;
+  /// The trimmed, non-empty items of a list separated by commas.
+  [[nodiscard]] std::vector<std::string> get_list(std::string_view key) const;
+  [[nodiscard]] bool get_bool(std::string_view key, bool fallback) const;
+  [[nodiscard]] std::optional<std::int64_t> get_integer(std::string_view key) const;
+  [[nodiscard]] std::optional<double> get_real(std::string_view key) const;
+  /// Bytes, with a binary suffix such as "128m".
+  [[nodiscard]] std::optional<std::int64_t> get_size(std::string_view key) const;
+  /// With a suffix such as "30s"; a bare number counts in `unit`.
+  [[nodiscard]] std::optional<std::chrono::milliseconds> get_duration(
+      std::string_view key, std::chrono::milliseconds unit) const;
+  /// fs.permissions.umask-mode, octal or symbolic; 022 if unset.
+  [[nodiscard]] std::uint16_t umask() const;
+
+ private:
+  struct Setting {
+    std::string value;
+    std::string source;
+    bool is_final = false;
+  };
+
+  std::map<std::string, Setting, std::less<>> settings_;
+};
+
+}  // namespace howdah::hadoop

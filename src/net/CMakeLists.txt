@@ -1,0 +1,1 @@
+howdah_layer(net USES base)

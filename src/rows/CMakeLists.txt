@@ -1,0 +1,1 @@
+howdah_layer(rows USES connection LIBRARIES hwy::hwy libdeflate::libdeflate_shared PkgConfig::isal)

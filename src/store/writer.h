@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace howdah {
+
+/// A file being written. It commits or aborts: dropping it uncommitted aborts, also on a cancelled
+/// thread, but never in a child of `fork`. One thread at a time, except for `write_at`. After any
+/// error, drop it.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+
+  /// Adds bytes at the end. Small writes are buffered.
+  virtual void write(std::string_view bytes) = 0;
+  /// Returns once new readers can see all that was written (hflush).
+  virtual void flush() = 0;
+  /// Returns once all that was written is also on disk (hsync).
+  virtual void sync() = 0;
+  /// Returns once the file is on disk, closed, and under its name.
+  virtual void commit() = 0;
+
+  /// Whether `write_at` works.
+  [[nodiscard]] virtual bool can_write_at() const { return false; }
+  /// Writes part of a new file, from any thread. Not to be mixed with `write`.
+  virtual void write_at(std::uint64_t offset, std::string_view bytes);
+};
+
+}  // namespace howdah
