@@ -45,6 +45,8 @@ struct CreateOptions {
   std::uint16_t permissions = 0666;
   /// The file will be synced or appended to, so it must not be erasure-coded.
   bool appendable = false;
+  /// The file will be renamed once committed, so this name of it need not reach the disk.
+  bool temporary = false;
 };
 
 /// A tree of files. Operations are written once, against this.
@@ -103,6 +105,8 @@ class Store {
   virtual std::string web_url(const std::string& path) { return url(path); }
   /// Where `path` leads once a link in its last part is followed; `path` itself if it is no link.
   virtual std::string follow_link(const std::string& path) { return path; }
+  /// Whether `path` leads to a device or a pipe, which can be appended to but never replaced.
+  virtual bool is_device(const std::string& /*path*/) { return false; }
 };
 
 /// A path in a store.

@@ -1,0 +1,77 @@
+#include "store/local/local_store.h"
+
+#include "store/local/directories.h"
+#include "store/local/listing.h"
+#include "store/local/local_path.h"
+#include "store/local/local_reader.h"
+#include "store/local/local_writer.h"
+#include "store/local/remove.h"
+#include "store/local/rename.h"
+
+namespace howdah {
+namespace {
+
+/// Makes a metadata call on this thread, unless the thread is cancelled.
+template <class Call>
+Future<std::invoke_result_t<Call>> run_now(Call call) {
+  return Future<std::invoke_result_t<Call>>(attempt([&] {
+    throw_if_cancelled();
+    return call();
+  }));
+}
+
+class LocalStore final : public Store {
+ public:
+  [[nodiscard]] std::string url(std::string_view path) const override { return local::url(path); }
+
+  [[nodiscard]] Capabilities capabilities() const override {
+    // More transfers than cores: small files wait for their syncs, which the disk takes together.
+    return {.metadata_concurrency = 1, .transfer_concurrency = 16};
+  }
+
+  Future<Entry> stat(const std::string& path) override {
+    return run_now([&] { return local::stat_entry(path); });
+  }
+
+  Future<Page> list(const std::string& path) override {
+    return run_now([&] { return local::first_page(path); });
+  }
+
+  Future<void> make_directories(const std::string& path, std::uint16_t permissions) override {
+    return run_now([&] { local::make_directories(path, permissions); });
+  }
+
+  Future<void> remove(const std::string& path, bool recursive) override {
+    return run_now([&] { local::remove(path, recursive); });
+  }
+
+  Future<void> rename(const std::string& from, const std::string& to,
+                      RenameOptions options) override {
+    return run_now([&] { local::rename(from, to, options.overwrite); });
+  }
+
+  std::unique_ptr<Reader> open(const std::string& path) override {
+    throw_if_cancelled();
+    return local::open_reader(path);
+  }
+
+  std::unique_ptr<Writer> create(const std::string& path, CreateOptions options) override {
+    throw_if_cancelled();
+    return local::create_writer(path, options);
+  }
+
+  std::unique_ptr<Writer> append(const std::string& path) override {
+    throw_if_cancelled();
+    return local::append_writer(path);
+  }
+
+  std::string follow_link(const std::string& path) override { return local::follow_link(path); }
+
+  bool is_device(const std::string& path) override { return local::is_device(path); }
+};
+
+}  // namespace
+
+std::shared_ptr<Store> make_local_store() { return std::make_shared<LocalStore>(); }
+
+}  // namespace howdah

@@ -1,0 +1,142 @@
+#include "store/staged_writer.h"
+
+#include <algorithm>
+
+#include "base/fork.h"
+#include "base/path.h"
+#include "base/random.h"
+
+namespace howdah {
+namespace {
+
+/// A unique hidden name beside `path`. It starts like the target's, and is short whatever that is.
+std::string staging_path(std::string_view path) {
+  constexpr std::size_t kept_bytes = 64;
+  const std::string_view name = base_name(path);
+  std::size_t kept = std::min(name.size(), kept_bytes);
+  const auto continues_character = [](char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;
+  };
+  while (kept > 0 && kept < name.size() && continues_character(name[kept])) --kept;
+  return join_path(parent_path(path),
+                   fmt::format(".{}.{}{}", name.substr(0, kept), random_name(), staging_suffix));
+}
+
+class StagedWriter final : public Writer {
+ public:
+  StagedWriter(Store& store, std::string path, StagedOptions options)
+      : store_(store),
+        path_(std::move(path)),
+        staging_(staging_path(path_)),
+        replace_(options.replace) {
+    options.create.temporary = true;
+    as_target([&] { file_ = store_.create(staging_, options.create); });
+  }
+
+  ~StagedWriter() override {
+    if (!left_behind_ || !process_.is_current()) return;
+    // The error that led here is the one to report.
+    std::ignore = attempt([&] {
+      const CleanupScope cleanup;
+      store_.remove(staging_, false).get();
+    });
+  }
+
+  void write(std::string_view bytes) override {
+    as_target([&] { file_->write(bytes); });
+  }
+  void flush() override {
+    as_target([&] { file_->flush(); });
+  }
+  void sync() override {
+    as_target([&] { file_->sync(); });
+  }
+  [[nodiscard]] bool can_write_at() const override { return file_->can_write_at(); }
+  void write_at(std::uint64_t offset, std::string_view bytes) override {
+    as_target([&] { file_->write_at(offset, bytes); });
+  }
+
+  void commit() override {
+    as_target([&] { file_->commit(); });
+    left_behind_ = true;
+    throw_if_cancelled();
+    // Once the rename is sent, the caller must learn how it ended.
+    const CleanupScope settle;
+    const Result<void> renamed =
+        attempt([&] { store_.rename(staging_, path_, {.overwrite = replace_}).get(); });
+    if (failed_with(renamed, ErrorCode::cancelled)) {
+      fail(ErrorCode::outcome_unknown, "{}: cancelled while the new file was being put in place",
+           store_.url(path_));
+    }
+    unwrap(renamed);
+    left_behind_ = false;
+  }
+
+ private:
+  /// Runs `step`. Its errors name the target, since the hidden name means nothing to the user.
+  template <class Step>
+  void as_target(Step step) const {
+    try {
+      step();
+    } catch (const Error& error) {
+      std::string message = error.message();
+      if (const std::size_t at = message.find(staging_); at != std::string::npos) {
+        message.replace(at, staging_.size(), path_);
+      }
+      throw Error(error.code(), std::move(message), error.remote_type(), error.trace());
+    }
+  }
+
+  Store& store_;
+  std::string path_;
+  std::string staging_;
+  bool replace_;
+  /// Until it has committed, it removes the hidden file itself.
+  std::unique_ptr<Writer> file_;
+  bool left_behind_ = false;
+  ProcessMark process_;
+};
+
+std::optional<Entry> entry_if_any(Future<Entry>& stat) {
+  Result<Entry> entry = stat.result();
+  if (failed_with(entry, ErrorCode::not_found)) return std::nullopt;
+  return unwrap(std::move(entry));
+}
+
+std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
+                                          StagedOptions options) {
+  if (store.is_device(path)) return store.append(path);
+  const std::string target = store.follow_link(path);
+  Future<Entry> stat = store.stat(target);
+  if (const std::optional<Entry> old = entry_if_any(stat)) {
+    if (old->type == EntryType::directory) {
+      fail(ErrorCode::is_a_directory, "{}: is a directory", store.url(path));
+    }
+    options.create.permissions &= old->permissions.value_or(options.create.permissions);
+  }
+  return std::make_unique<StagedWriter>(store, target, options);
+}
+
+std::unique_ptr<Writer> stage_new(Store& store, const std::string& path, StagedOptions options) {
+  Future<Entry> stat = store.stat(path);
+  const auto refuse_if_taken = [&] {
+    if (stat.valid() && entry_if_any(stat)) {
+      fail(ErrorCode::already_exists, "{}: already exists", store.url(path));
+    }
+  };
+  // Where the answer takes a round trip, the hidden file is made meanwhile.
+  if (stat.ready()) refuse_if_taken();
+  auto writer = attempt([&] { return std::make_unique<StagedWriter>(store, path, options); });
+  refuse_if_taken();
+  return unwrap(std::move(writer));
+}
+
+}  // namespace
+
+std::unique_ptr<Writer> create_staged(Store& store, const std::string& path,
+                                      StagedOptions options) {
+  return options.replace ? stage_replacement(store, path, options)
+                         : stage_new(store, path, options);
+}
+
+}  // namespace howdah

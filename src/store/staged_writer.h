@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "store/store.h"
+
+namespace howdah {
+
+/// How the name of a file that is not whole yet ends, here and in Hadoop's shell.
+inline constexpr std::string_view staging_suffix = "._COPYING_";
+
+struct StagedOptions {
+  /// Replace a file that is there. The new one gets no permission that the old one lacked. A link
+  /// is followed, and a device or pipe is simply written to.
+  bool replace = false;
+  CreateOptions create;
+};
+
+/// A writer whose file appears at `path` whole or not at all: it writes under a hidden name in
+/// the same directory, which `commit` renames and dropping removes. Missing parents are made.
+///
+/// A path that is taken gives `already_exists`, or with `replace` `is_a_directory` if a directory
+/// has it. If it is taken only meanwhile, `commit` gives `already_exists`. `store` must outlive
+/// the writer.
+std::unique_ptr<Writer> create_staged(Store& store, const std::string& path,
+                                      StagedOptions options = {});
+
+}  // namespace howdah
