@@ -1,0 +1,172 @@
+#include "ops/walk/read_ahead.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <utility>
+
+#include "base/path.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+// Pages far ahead can sit unused for long. If they could take all the memory, the walk would go one
+// call at a time until it reached them; so above `far_limit` the rest is kept for the pages within
+// `near_distance` of the walker. Calls in flight can add a window of pages to either limit.
+constexpr std::size_t far_limit = 6 * mebibyte;
+constexpr std::size_t near_limit = 20 * mebibyte;
+constexpr std::size_t near_distance = mebibyte;
+
+}  // namespace
+
+struct ReadAhead::Inbox {
+  std::mutex mutex;
+  std::condition_variable_any filled;
+  std::vector<std::pair<Position, Result<Page>>> pages;
+  /// Whether `pages` holds any; read without the lock, once for each entry of the walk.
+  std::atomic<bool> has_pages = false;
+};
+
+ReadAhead::ReadAhead(Location root, Result<Page> first_page, Enter enter)
+    : root_(std::move(root)),
+      enter_(std::move(enter)),
+      window_(root_.store->capabilities().metadata_concurrency),
+      inbox_(std::make_shared<Inbox>()) {
+  receive(plan(plan_.end(), missing_.end(), {}), std::move(first_page));
+}
+
+Listing ReadAhead::take() {
+  const auto first = plan_.begin();
+  while (first->state != State::arrived) {
+    throw_if_cancelled();
+    if (first->state == State::waiting && in_flight_ < std::max<std::size_t>(window_, 1)) {
+      send(first);
+    }
+    send_more();
+    {
+      std::unique_lock lock(inbox_->mutex);
+      wait(inbox_->filled, lock, [&] { return !inbox_->pages.empty(); });
+    }
+    collect();
+  }
+  Listing listing = std::move(first->listing);
+  bytes_ -= first->bytes;
+  plan_.pop_front();
+  send_more();
+  return listing;
+}
+
+void ReadAhead::poll() {
+  if (!inbox_->has_pages.load(std::memory_order_relaxed)) return;
+  collect();
+  send_more();
+}
+
+void ReadAhead::drop_inside(std::size_t depth) {
+  while (!plan_.empty()) {
+    const auto first = plan_.begin();
+    if (first->depth < depth || (first->depth == depth && !first->resume)) break;
+    bytes_ -= first->bytes;
+    if (first->state != State::arrived) missing_.erase(first->missing);
+    if (first->state == State::sent) {
+      first->state = State::dropped;
+      dropped_.splice(dropped_.end(), plan_, first);
+    } else {
+      plan_.pop_front();
+    }
+  }
+}
+
+ReadAhead::Position ReadAhead::plan(Position before, std::list<Position>::iterator missing_before,
+                                    Fetch fetch) {
+  fetch.bytes = sizeof(Fetch) + fetch.directory.size();
+  bytes_ += fetch.bytes;
+  const auto position = plan_.insert(before, std::move(fetch));
+  position->missing = missing_.insert(missing_before, position);
+  return position;
+}
+
+void ReadAhead::send(Position fetch) {
+  Future<Page> call =
+      fetch->resume ? fetch->resume() : root_.store->list(join_path(root_.path, fetch->directory));
+  fetch->state = State::sent;
+  ++in_flight_;
+  call.then([inbox = inbox_, fetch](Result<Page> page) {
+    {
+      const std::scoped_lock lock(inbox->mutex);
+      inbox->pages.emplace_back(fetch, std::move(page));
+      inbox->has_pages.store(true, std::memory_order_relaxed);
+    }
+    inbox->filled.notify_one();
+  });
+}
+
+void ReadAhead::send_more() {
+  if (window_ <= 1) return;  // Such a store works on this thread: early is no sooner.
+  if (bytes_ < far_limit) {
+    for (auto fetch = missing_.begin(); fetch != missing_.end() && in_flight_ < window_; ++fetch) {
+      if ((*fetch)->state == State::waiting) send(*fetch);
+    }
+  } else if (bytes_ < near_limit) {
+    std::size_t distance = 0;
+    auto fetch = plan_.begin();
+    for (std::size_t seen = 0; seen < 2 * window_ && fetch != plan_.end(); ++seen, ++fetch) {
+      if (in_flight_ >= window_ || distance >= near_distance) break;
+      if (fetch->state == State::waiting) send(fetch);
+      distance += fetch->bytes;
+    }
+  }
+}
+
+void ReadAhead::collect() {
+  decltype(Inbox::pages) pages;
+  {
+    const std::scoped_lock lock(inbox_->mutex);
+    pages.swap(inbox_->pages);
+    inbox_->has_pages.store(false, std::memory_order_relaxed);
+  }
+  in_flight_ -= pages.size();
+  for (auto& [fetch, page] : pages) {
+    if (fetch->state == State::dropped) {
+      dropped_.erase(fetch);
+    } else {
+      receive(fetch, std::move(page));
+    }
+  }
+}
+
+void ReadAhead::receive(Position fetch, Result<Page> page) {
+  fetch->state = State::arrived;
+  const auto behind = std::next(fetch);
+  const auto missing_behind = missing_.erase(fetch->missing);
+  Listing& listing = fetch->listing;
+  if (!page) {
+    listing.error = std::move(page).error();
+    return;
+  }
+  listing.entries = std::move(page->entries);
+  listing.entered.reserve(listing.entries.size());
+  std::size_t bytes = listing.entries.capacity() * sizeof(Entry);
+  for (const Entry& entry : listing.entries) {
+    bytes += entry.name.size() + entry.owner.size() + entry.group.size();
+    const bool entered =
+        entry.type == EntryType::directory && enter_(fetch->directory, entry, fetch->depth + 1);
+    listing.entered.push_back(entered);
+    if (entered) {
+      plan(behind, missing_behind,
+           {.directory = join_path(fetch->directory, entry.name), .depth = fetch->depth + 1});
+    }
+  }
+  fetch->bytes += bytes;
+  bytes_ += bytes;
+  listing.more = static_cast<bool>(page->next);
+  if (listing.more) {
+    plan(behind, missing_behind,
+         {.directory = fetch->directory, .depth = fetch->depth, .resume = std::move(page->next)});
+  }
+}
+
+}  // namespace howdah

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/store.h"
+
+namespace howdah {
+
+/// A page of a directory, as the walker gets it.
+struct Listing {
+  std::vector<Entry> entries;
+  /// For each entry, whether it is a directory whose pages follow.
+  std::vector<bool> entered;
+  /// Whether the directory has a further page.
+  bool more = false;
+  std::optional<Error> error;
+};
+
+/// Fetches the pages of a walk before they are needed.
+///
+/// The plan holds every page known to be needed, in the order of the walk. When one arrives, the
+/// first pages of its subdirectories and then its own next page are put right behind it. So the
+/// page that the walker needs next is always the first, and the most urgent calls are the earliest.
+class ReadAhead {
+ public:
+  /// Whether to enter `entry`, found in the directory `parent` below the root.
+  using Enter = std::function<bool(std::string_view parent, const Entry& entry, std::size_t depth)>;
+
+  ReadAhead(Location root, Result<Page> first_page, Enter enter);
+
+  /// The next page of the walk; waits for it.
+  Listing take();
+
+  /// Notes the pages that have arrived and starts further calls. Cheap, and never waits.
+  void poll();
+
+  /// Forgets the pages inside the directory at `depth` that the walk is in.
+  void drop_inside(std::size_t depth);
+
+ private:
+  enum class State : std::uint8_t { waiting, sent, arrived, dropped };
+  struct Fetch;
+  using Position = std::list<Fetch>::iterator;
+  struct Fetch {
+    /// The directory below the root, and its depth.
+    std::string directory;
+    std::size_t depth = 0;
+    /// Set for every page but a directory's first.
+    std::function<Future<Page>()> resume;
+    State state = State::waiting;
+    /// Its place in `missing_`, until it arrives.
+    std::list<Position>::iterator missing;
+    Listing listing;
+    /// The memory it holds.
+    std::size_t bytes = 0;
+  };
+  struct Inbox;
+
+  Position plan(Position before, std::list<Position>::iterator missing_before, Fetch fetch);
+  void send(Position fetch);
+  void send_more();
+  void collect();
+  void receive(Position fetch, Result<Page> page);
+
+  Location root_;
+  Enter enter_;
+  std::size_t window_;
+  std::list<Fetch> plan_;
+  /// The part of the plan that has not arrived, in the same order.
+  std::list<Position> missing_;
+  /// Calls in flight that are no longer wanted.
+  std::list<Fetch> dropped_;
+  std::size_t in_flight_ = 0;
+  std::size_t bytes_ = 0;
+  /// Shared with the calls in flight, which may outlive the walk.
+  std::shared_ptr<Inbox> inbox_;
+};
+
+}  // namespace howdah
