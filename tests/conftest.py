@@ -1,0 +1,80 @@
+"""The fixtures and options that all tests share. docs/development.md shows them in use."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from harness.cluster import Cluster
+from harness.command import Howdah
+from harness.oracle import Oracle
+from harness.places import HdfsPlace, LocalPlace, Place
+from harness.pool import ClusterPool
+from tools.workspace import PRESETS, built_program
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--preset", choices=PRESETS, default="release", help="the build to test")
+    parser.addoption("--full", action="store_true", help="add the long campaigns")
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if not config.getoption("full"):
+        items[:] = [item for item in items if not item.get_closest_marker("full")]
+
+
+@pytest.fixture(scope="session")
+def preset(pytestconfig: pytest.Config) -> str:
+    return str(pytestconfig.getoption("preset"))
+
+
+@pytest.fixture(scope="session")
+def clusters() -> Iterator[ClusterPool]:
+    with closing(ClusterPool()) as pool:
+        yield pool
+
+
+@pytest.fixture
+def cluster(clusters: ClusterPool) -> Cluster:
+    """The `standard` cluster. A module overrides this fixture to run on another."""
+    return clusters["standard"]
+
+
+@pytest.fixture
+def oracle(cluster: Cluster) -> Oracle:
+    return cluster.oracle
+
+
+@pytest.fixture
+def howdah(
+    preset: str, tmp_path: Path, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Howdah]:
+    """Runs HOWDAH_BINARY, or else the preset's binary, in `tmp_path`."""
+    binary = Path(os.environ.get("HOWDAH_BINARY") or built_program("howdah", preset)).resolve()
+    with closing(Howdah(binary, tmp_path_factory.mktemp("home"), tmp_path)) as runner:
+        yield runner
+
+
+@pytest.fixture
+def local(tmp_path_factory: pytest.TempPathFactory) -> LocalPlace:
+    """A fresh local directory, apart from `tmp_path`."""
+    return LocalPlace(tmp_path_factory.mktemp("place"))
+
+
+@pytest.fixture
+def hdfs(cluster: Cluster, request: pytest.FixtureRequest) -> Iterator[HdfsPlace]:
+    """A fresh directory on `cluster`. The test's `howdah` is configured for that cluster."""
+    if "howdah" in request.fixturenames:
+        request.getfixturevalue("howdah").use(cluster)
+    place = HdfsPlace(cluster)
+    yield place
+    place.remove("")
+
+
+@pytest.fixture(params=["local", "hdfs"])
+def place(request: pytest.FixtureRequest) -> Place:
+    """Runs the test twice: with `local`, and with `hdfs`."""
+    chosen: Place = request.getfixturevalue(request.param)
+    return chosen

@@ -1,0 +1,185 @@
+"""A real HDFS on loopback, with each daemon in a JVM of its own."""
+
+import getpass
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Self
+
+from harness import java, profiles, site_files
+from harness.daemon import Daemon
+from harness.oracle import JavaError, Oracle, OracleProcess
+from harness.profiles import PROFILES, Profile, Settings
+from harness.waiting import wait_until
+
+_MAIN_CLASSES = {
+    "namenode": "org.apache.hadoop.hdfs.server.namenode.NameNode",
+    "datanode": "org.apache.hadoop.hdfs.server.datanode.DataNode",
+}
+_OPTIMISED = ("-XX:+UseParallelGC", "-Xms512m", "-Xmx4g")
+
+
+class Cluster:
+    """Made by `start` or `attach`. As a context manager, it stops at the end of the block."""
+
+    def __init__(
+        self, profile: Profile, directory: Path, ports: site_files.Ports, detached: bool
+    ) -> None:
+        self.profile = profile
+        self.directory = directory
+        self.ports = ports
+        self.conf_dir = directory / "conf"
+        #: What clients find in `conf_dir`.
+        self.settings: Settings = site_files.client_settings(profile, ports)
+        #: fs.defaultFS, with no slash at the end.
+        self.url = str(self.settings["fs.defaultFS"])
+        self.daemons = [Daemon(directory / name, [*ports[name].values()][0]) for name in ports]
+        self.namenodes = [each for each in self.daemons if each.name.startswith("namenode")]
+        self.datanodes = [each for each in self.daemons if each.name.startswith("datanode")]
+        self._detached = detached
+        self._oracle: OracleProcess | None = None
+
+    @classmethod
+    def start(cls, profile: Profile, directory: Path, *, detached: bool = False) -> Self:
+        """Returns once files can be written. Unless `detached`, it ends with this process."""
+        java.jars(profile.release)
+        ports = site_files.choose_ports(profile)
+        site_files.write_site(profile, directory, ports)
+        state = {"profile": profile.name, "ports": ports}
+        (directory / "cluster.json").write_text(json.dumps(state))
+        cluster = cls(profile, directory, ports, detached)
+        try:
+            cluster._boot()
+        except BaseException:
+            cluster.stop()
+            raise
+        return cluster
+
+    @classmethod
+    def attach(cls, directory: Path) -> Self:
+        """The cluster that `./dev cluster up` started in `directory`."""
+        state = json.loads((directory / "cluster.json").read_text())
+        return cls(PROFILES[state["profile"]], directory, state["ports"], detached=True)
+
+    @property
+    def oracle(self) -> Oracle:
+        """The Java client, as the ordinary user."""
+        if not self._oracle:
+            command = java.command("Oracle", self.conf_dir, flags=self._jvm_flags())
+            log = self.directory / "oracle.log"
+            self._oracle = OracleProcess(command, self._jvm_environment(), log)
+        return Oracle(self._oracle, profiles.USER)
+
+    def environment(self) -> dict[str, str]:
+        """The variables that point a client at this cluster, as the ordinary user."""
+        return {"HADOOP_CONF_DIR": str(self.conf_dir), "HADOOP_USER_NAME": profiles.USER}
+
+    def is_running(self) -> bool:
+        return all(daemon.pid for daemon in self.daemons)
+
+    def datanode_at(self, port: int) -> Daemon:
+        return next(daemon for daemon in self.datanodes if daemon.port == port)
+
+    def ha_state(self, namenode: Daemon, become: str = "") -> str:
+        """A NameNode's state, after making it `become` active or standby."""
+        return self.oracle.ha_state(self.profile.name, namenode.name, become)
+
+    def active_namenode(self) -> Daemon:
+        if len(self.namenodes) == 1:
+            return self.namenodes[0]
+        return next(each for each in self.namenodes if each.pid and self.ha_state(each) == "active")
+
+    def fail_over(self, *, kill: bool = False) -> None:
+        """Makes a standby active, once the active NameNode has stepped down or been killed."""
+        active = self.active_namenode()
+        if kill:
+            active.kill()
+        else:
+            self.ha_state(active, "standby")
+        self.ha_state(next(each for each in self.namenodes if each is not active), "active")
+
+    def heal(self) -> None:
+        """Thaws frozen daemons, restarts killed ones, and waits until all of them serve."""
+        for daemon in self.daemons:
+            daemon.thaw()
+            if not daemon.pid:
+                self._spawn(daemon)
+        self._wait_until_serving()
+
+    def close(self) -> None:
+        """Ends the oracle, and leaves the daemons running."""
+        if self._oracle:
+            self._oracle.close()
+            self._oracle = None
+
+    def stop(self) -> None:
+        self.close()
+        for daemon in self.daemons:
+            daemon.kill()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def _boot(self) -> None:
+        first, *standbys = self.namenodes
+        self._spawn(first, "-Dhowdah.format=true")
+        for daemon in self.datanodes:
+            self._spawn(daemon)
+        oracle = self.oracle.superuser
+        first.wait_until_listening()
+        for standby in standbys:
+            unlocked = shutil.ignore_patterns("in_use.lock")
+            shutil.copytree(first.directory / "name", standby.directory / "name", ignore=unlocked)
+            self._spawn(standby)
+        self._wait_until_serving()
+        oracle.mkdirs("/tmp")
+        oracle.set_permission("/tmp", 0o1777)
+        for user in (profiles.USER, profiles.COLLEAGUE, getpass.getuser()):
+            oracle.mkdirs(f"/user/{user}")
+            oracle.set_owner(f"/user/{user}", user, profiles.GROUP)
+
+    def _wait_until_serving(self) -> None:
+        for daemon in self.daemons:
+            daemon.wait_until_listening()
+        wait_until(self._is_serving, f"the cluster in {self.directory} to serve", timeout=180)
+
+    def _is_serving(self) -> bool:
+        try:
+            if len(self.namenodes) > 1 and "active" not in [*map(self.ha_state, self.namenodes)]:
+                self.ha_state(self.namenodes[0], "active")
+            live = self.oracle.live_datanodes(within=3)
+            return len(live) == len(self.datanodes) and not self.oracle.safe_mode()
+        except JavaError as error:
+            if error.exception.endswith(("RetriableException", "StandbyException")):
+                return False
+            raise
+
+    def _spawn(self, daemon: Daemon, *extra_flags: str) -> None:
+        flags = [
+            *self._jvm_flags(),
+            *extra_flags,
+            "-Dhowdah.log=INFO",
+            f"-Dhowdah.tethered={not self._detached}",
+            f"-Djava.io.tmpdir={daemon.directory}",
+        ]
+        conf_dir = daemon.directory / "conf"
+        command = java.command("Launcher", conf_dir, release=self.profile.release, flags=flags)
+        main_class = _MAIN_CLASSES[daemon.name.rstrip("0123456789")]
+        daemon.spawn([*command, main_class], self._jvm_environment(), self._detached)
+
+    def _jvm_flags(self) -> list[str]:
+        return [
+            *(_OPTIMISED if self.profile.optimised else java.QUICK_START),
+            "-XX:-UsePerfData",
+            "-Djava.net.preferIPv4Stack=true",
+            f"-Djdk.net.hosts.file={self.directory / 'hosts'}",
+        ]
+
+    @staticmethod
+    def _jvm_environment() -> dict[str, str]:
+        path = os.environ.get("PATH", os.defpath)
+        return {"PATH": path, "LANG": "C.UTF-8", "HADOOP_USER_NAME": profiles.SUPERUSER}

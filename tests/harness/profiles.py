@@ -1,0 +1,71 @@
+"""The shapes and settings of the test clusters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+type Settings = Mapping[str, str | int | bool]
+
+SUPERUSER = "hdfs"
+#: Whom tests run as: an ordinary user, in GROUP.
+USER = "etl"
+GROUP = "data"
+#: Another member of GROUP, and someone outside it.
+COLLEAGUE = "analyst"
+STRANGER = "guest"
+#: May act on behalf of USER, and of no one else.
+PROXY_USER = "scheduler"
+
+LOOPBACK = "127.0.0.1"
+#: Where a proxy can listen on a DataNode's own port, to stand in front of it.
+PROXY_HOST = "127.0.0.2"
+#: How many entries a page of a listing has, in every profile but `single`.
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    datanodes: int
+    #: More than one makes an HA nameservice with the profile's name.
+    namenodes: int = 1
+    #: The profile of java/pom.xml that gives the daemons their jars.
+    release: str = "hadoop3"
+    #: Full just-in-time compilation and a large heap: slower to start, but fit to be timed.
+    optimised: bool = False
+    #: What clients find in HADOOP_CONF_DIR. The daemons have it too.
+    site: Settings = field(default_factory=dict)
+    #: What only the daemons have.
+    server: Settings = field(default_factory=dict)
+
+
+_TESTING: Settings = {
+    "dfs.ls.limit": PAGE_SIZE,
+    "dfs.namenode.fs-limits.min-block-size": 512,
+    "fs.trash.interval": 1440,
+    f"hadoop.proxyuser.{PROXY_USER}.hosts": "*",
+    f"hadoop.proxyuser.{PROXY_USER}.users": USER,
+    # A killed process loses nothing that it wrote, so the NameNode need not wait for the disk.
+    "dfs.namenode.edits.noeditlogchannelflush": True,
+    "dfs.heartbeat.interval": 1,
+    # On so few nodes, one busy moment would otherwise leave a block short of replicas.
+    "dfs.namenode.replication.considerLoad": False,
+}
+
+_QUICK_TO_NOTICE: Settings = {
+    "dfs.ha.tail-edits.period": 1,
+    "dfs.namenode.stale.datanode.interval": 3000,
+    "dfs.namenode.avoid.read.stale.datanode": True,
+    "dfs.namenode.avoid.write.stale.datanode": True,
+    "dfs.namenode.heartbeat.recheck-interval": 1000,
+    "dfs.datanode.hostname": PROXY_HOST,
+}
+
+PROFILES = {
+    profile.name: profile
+    for profile in (
+        Profile("single", datanodes=1, optimised=True, site={"dfs.replication": 1}),
+        Profile("standard", datanodes=3, server=_TESTING),
+        Profile("ha", datanodes=4, namenodes=2, server={**_TESTING, **_QUICK_TO_NOTICE}),
+        Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),
+    )
+}

@@ -1,0 +1,122 @@
+"""Turns a profile into the configuration files of a cluster's clients and daemons."""
+
+import random
+import socket
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from xml.etree import ElementTree
+
+from harness import profiles
+from harness.profiles import LOOPBACK, PROXY_HOST, Profile, Settings
+
+#: Each daemon's ports, by what they serve. The first is the one that clients know it by.
+type Ports = Mapping[str, Mapping[str, int]]
+
+_GROUPS = {
+    profiles.SUPERUSER: "supergroup",
+    profiles.USER: profiles.GROUP,
+    profiles.COLLEAGUE: profiles.GROUP,
+    profiles.STRANGER: profiles.STRANGER,
+    profiles.PROXY_USER: profiles.PROXY_USER,
+}
+
+_EVERY_DAEMON: Settings = {
+    "hadoop.user.group.static.mapping.overrides": ";".join(map("=".join, _GROUPS.items())),
+    "dfs.namenode.safemode.extension": 0,
+    "dfs.namenode.datanode.registration.ip-hostname-check": False,
+    "dfs.datanode.hostname": LOOPBACK,
+    # DataNodes start beside the NameNodes, and keep knocking until those are up.
+    "ipc.client.connect.retry.interval": 200,
+    "ipc.client.connect.max.retries": 1000,
+}
+
+
+def _free_ports() -> Iterator[int]:
+    # Below the range for outgoing connections, which could take the port of a killed daemon.
+    for port in random.SystemRandom().sample(range(15000, 32000), 1000):
+        with socket.socket() as probe:
+            try:
+                probe.bind((LOOPBACK, port))
+            except OSError:
+                continue
+        yield port
+
+
+def choose_ports(profile: Profile) -> Ports:
+    free = _free_ports()
+    roles = (
+        ("namenode", profile.namenodes, ("rpc", "http")),
+        ("datanode", profile.datanodes, ("data", "ipc", "http")),
+    )
+    return {
+        f"{role}{number + 1}": {service: next(free) for service in services}
+        for role, count, services in roles
+        for number in range(count)
+    }
+
+
+def write_settings(directory: Path, settings: Settings) -> None:
+    """Makes `directory` a HADOOP_CONF_DIR."""
+    directory.mkdir(parents=True, exist_ok=True)
+    for name, holds_dfs_keys in (("core-site.xml", False), ("hdfs-site.xml", True)):
+        root = ElementTree.Element("configuration")
+        for key, value in settings.items():
+            if key.startswith("dfs.") == holds_dfs_keys:
+                element = ElementTree.SubElement(root, "property")
+                ElementTree.SubElement(element, "name").text = key
+                text = str(value).lower() if isinstance(value, bool) else str(value)
+                ElementTree.SubElement(element, "value").text = text
+        ElementTree.indent(root)
+        ElementTree.ElementTree(root).write(directory / name, encoding="utf-8")
+
+
+def client_settings(profile: Profile, ports: Ports) -> Settings:
+    namenodes = [name for name in ports if name.startswith("namenode")]
+    settings = dict(profile.site)
+    if len(namenodes) == 1:
+        settings["fs.defaultFS"] = f"hdfs://{LOOPBACK}:{ports[namenodes[0]]['rpc']}"
+    else:
+        settings |= {
+            "fs.defaultFS": f"hdfs://{profile.name}",
+            "dfs.nameservices": profile.name,
+            f"dfs.ha.namenodes.{profile.name}": ",".join(namenodes),
+            f"dfs.client.failover.proxy.provider.{profile.name}": (
+                "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider"
+            ),
+        }
+    for name in namenodes:
+        suffix = f".{profile.name}.{name}" if len(namenodes) > 1 else ""
+        for service, port in ports[name].items():
+            settings[f"dfs.namenode.{service}-address{suffix}"] = f"{LOOPBACK}:{port}"
+    return settings
+
+
+def _own_settings(profile: Profile, home: Path, ports: Mapping[str, int]) -> Settings:
+    if home.name.startswith("datanode"):
+        return {
+            "dfs.datanode.data.dir": f"file://{home}/data",
+            "dfs.datanode.address": f"{LOOPBACK}:{ports['data']}",
+            "dfs.datanode.ipc.address": f"{LOOPBACK}:{ports['ipc']}",
+            "dfs.datanode.http.address": f"{LOOPBACK}:{ports['http']}",
+        }
+    settings = {"dfs.namenode.name.dir": f"file://{home}/name"}
+    if profile.namenodes > 1:
+        settings["dfs.ha.namenode.id"] = home.name
+        settings["dfs.namenode.shared.edits.dir"] = f"file://{home.parent}/edits"
+    return settings
+
+
+def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
+    """Writes conf/ for clients, NAME/conf/ for each daemon, and the JVMs' hosts file."""
+    client = client_settings(profile, ports)
+    write_settings(directory / "conf", client)
+    for name in ports:
+        home = directory / name
+        own = {"hadoop.tmp.dir": str(home), **_own_settings(profile, home, ports[name])}
+        write_settings(home / "conf", {**client, **_EVERY_DAEMON, **profile.server, **own})
+        # Maven Central's jars have no web pages, and a daemon will not start without their folders.
+        for application in ("hdfs", "datanode", "static"):
+            (home / "conf" / "webapps" / application).mkdir(parents=True)
+    # With this file a JVM asks no name server, and takes its own name for loopback.
+    hosts = f"{LOOPBACK} localhost {socket.gethostname()}\n{PROXY_HOST} {PROXY_HOST}\n"
+    (directory / "hosts").write_text(hosts)

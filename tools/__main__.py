@@ -1,0 +1,81 @@
+"""The command line of ./dev."""
+
+import argparse
+import os
+import subprocess
+import sys
+
+from harness.profiles import PROFILES
+from tools import clusters
+from tools.build import build
+from tools.workspace import PRESETS, ROOT, DevError
+
+
+def run_tests(preset: str | None, full: bool, arguments: list[str]) -> None:
+    presets = [preset] if preset else PRESETS if full else ["release"]
+    for name in presets:
+        build(name)
+        # The long campaigns run once, on the first preset.
+        campaigns = ["--full"] if full and name == presets[0] else []
+        pytest = [sys.executable, "-m", "pytest", f"--preset={name}", *campaigns, *arguments]
+        subprocess.run(pytest, cwd=ROOT, check=True)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="./dev", description="Builds, tests and tries howdah.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    command = commands.add_parser("build", help="build a preset into build/PRESET/bin")
+    command.add_argument("preset", nargs="?", choices=PRESETS, default="release")
+    command.add_argument("targets", nargs="*", help="Ninja targets (default: all)")
+
+    command = commands.add_parser(
+        "test", help="build, then run the tests; other arguments go to pytest", allow_abbrev=False
+    )
+    command.add_argument("--full", action="store_true", help="add long campaigns and sanitizers")
+    command.add_argument("--preset", choices=PRESETS)
+
+    commands.add_parser("bench", help="build, then time howdah beside its peers", add_help=False)
+
+    command = commands.add_parser("cluster", help="start or stop a real HDFS on loopback")
+    actions = command.add_subparsers(dest="action", required=True)
+    actions.add_parser("up").add_argument("profile", choices=PROFILES)
+    actions.add_parser("down").add_argument("profile", choices=PROFILES, nargs="?")
+
+    command = commands.add_parser("hdfs", help="run Hadoop's own shell against a cluster")
+    command.add_argument("tool", choices=clusters.HDFS_TOOLS)
+    command.add_argument("arguments", nargs=argparse.REMAINDER)
+    return parser
+
+
+def main() -> int:
+    parser = make_parser()
+    options, rest = parser.parse_known_args()
+    if rest and options.command not in ("test", "bench"):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    match options.command:
+        case "build":
+            build(options.preset, options.targets)
+        case "test":
+            run_tests(options.preset, options.full, rest)
+        case "bench":
+            build(targets=["howdah", "fault_proxy"])
+            os.execv(sys.executable, [sys.executable, "-P", "-m", "bench", *rest])
+        case "cluster" if options.action == "up":
+            clusters.up(options.profile)
+        case "cluster":
+            clusters.down(options.profile)
+        case "hdfs":
+            return clusters.hdfs(options.tool, options.arguments, dict(os.environ))
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except DevError as error:
+        sys.exit(f"dev: {error}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)  # The program has said why.
+    except KeyboardInterrupt:
+        sys.exit(130)
