@@ -1,0 +1,67 @@
+// A command is one file in cli/commands, and one line in cli/registry.cc.
+//
+//     Command list_command() {
+//       return {.summary = "List the entries of a directory",
+//               .options = {&list_declaration().specs()},
+//               .takes_messages = true,
+//               .run = [](Invocation& call) {
+//                 call.for_each(list_declaration(), [&](const ListOptions& options,
+//                                                       const Message& message) {
+//                   list(call.client(), options, [&](const Entry& entry) {
+//                     JsonWriter json = begin_result(call.results(), message, entry_keys);
+//                     call.results().end_line(json.entry_fields(entry));
+//                     call.report().add(1, entry.size);
+//                   });
+//                 });
+//               }};
+//     }
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cli/table.h"
+#include "ops/options/declaration.h"
+
+namespace howdah::cli {
+
+class Invocation;
+
+struct Command {
+  /// One line for the list of commands.
+  std::string_view summary;
+  /// What help prints after the usage line, as it is: paragraphs and examples.
+  std::string_view details;
+  /// The operation's declared options, then any that only the command line has.
+  std::vector<const std::vector<OptionSpec>*> options;
+  /// The values of `--format`, where "table" is the default on a terminal and "jsonl" elsewhere.
+  /// Empty if the operation has a `--format` of its own.
+  std::vector<std::string_view> formats{"table", "jsonl"};
+  /// Whether it has `--stdin`, `--on-error` and `--errors`.
+  bool takes_messages = false;
+  /// How a line of `Invocation::results` looks in a table.
+  std::string (*table_row)(const Message& result) = entry_row;
+  /// What it throws ends the run, with the exit status of the error's code.
+  void (*run)(Invocation& call) = nullptr;
+};
+
+Command list_command();
+Command info_command();
+Command delete_command();
+Command restore_command();
+Command write_command();
+Command extract_command();
+Command load_command();
+
+/// Only the command that is asked for is built.
+struct RegisteredCommand {
+  std::string_view name;
+  Command (*make)();
+};
+
+/// In the order that help shows them.
+std::span<const RegisteredCommand> registered_commands();
+
+}  // namespace howdah::cli

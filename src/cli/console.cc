@@ -1,0 +1,37 @@
+#include "cli/console.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace howdah::cli {
+
+Console::Console(std::span<const std::string> arguments, const Report& report)
+    : secrets_(arguments),
+      progress_(report),
+      out_is_terminal_(::isatty(STDOUT_FILENO) == 1),
+      out_([this](std::string_view text) { print(text); }) {}
+
+void Console::note(std::string_view text) {
+  const std::string line = fmt::format("howdah: {}\n", terminal_safe(secrets_.hide(text)));
+  const auto hidden = progress_.hide();
+  const CleanupScope cleanup;
+  // There is nowhere left to say that standard error cannot be written.
+  std::ignore = attempt([&] { write_all(STDERR_FILENO, line, "standard error"); });
+}
+
+void Console::print(std::string_view text) {
+  const auto hidden = out_is_terminal_ ? progress_.hide() : std::unique_lock<std::mutex>();
+  try {
+    write_all(STDOUT_FILENO, text, "standard output");
+  } catch (const Error&) {
+    reader_has_gone_ = (wait_ready(STDOUT_FILENO, 0, Clock::now()) & (POLLERR | POLLHUP)) != 0;
+    if (reader_has_gone_) throw_cancelled();
+    throw;
+  }
+}
+
+}  // namespace howdah::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/output.h"
+#include "cli/progress.h"
+#include "cli/report.h"
+#include "cli/secrets.h"
+
+namespace howdah::cli {
+
+/// Standard output and standard error, and the progress line that shares a terminal with them.
+class Console {
+ public:
+  Console(std::span<const std::string> arguments, const Report& report);
+
+  /// Once its reader has gone, it throws `cancelled`.
+  Output& out() { return out_; }
+  [[nodiscard]] bool out_is_terminal() const { return out_is_terminal_; }
+  [[nodiscard]] bool reader_has_gone() const { return reader_has_gone_; }
+  [[nodiscard]] const Secrets& secrets() const { return secrets_; }
+
+  /// Prints one line on standard error, without secrets or control characters.
+  void note(std::string_view text);
+
+ private:
+  void print(std::string_view text);
+
+  Secrets secrets_;
+  Progress progress_;
+  bool out_is_terminal_;
+  bool reader_has_gone_ = false;
+  Output out_;
+};
+
+}  // namespace howdah::cli

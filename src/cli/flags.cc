@@ -1,0 +1,46 @@
+#include "cli/flags.h"
+
+#include "ops/options/common.h"
+
+namespace howdah::cli {
+namespace {
+
+FlagGroup message_flags() {
+  FlagGroup group{.title = "Messages", .specs = message_declaration().specs()};
+  group.specs.insert(group.specs.begin(),
+                     {.name = "stdin",
+                      .kind = ValueKind::flag,
+                      .help = "Run once for each JSON object on standard input; ${key} in a path "
+                              "or option then gives that object's key"});
+  return group;
+}
+
+FlagGroup output_flags(const Command& command) {
+  FlagGroup group{.title = "Output"};
+  if (!command.formats.empty()) {
+    group.specs.push_back({.name = "format",
+                           .kind = ValueKind::choice,
+                           .help = "How to print (default: table on a terminal, else jsonl)",
+                           .choices = command.formats});
+  }
+  group.specs.push_back({.name = "report",
+                         .kind = ValueKind::local_path,
+                         .help = "Write the run's totals and error to this file, as JSON"});
+  group.specs.push_back({.name = "help", .kind = ValueKind::flag, .help = "Show this help"});
+  return group;
+}
+
+}  // namespace
+
+std::vector<FlagGroup> flag_groups(const Command& command) {
+  std::vector<FlagGroup> groups{{.title = "Options"}};
+  for (const std::vector<OptionSpec>* specs : command.options) {
+    groups[0].specs.insert(groups[0].specs.end(), specs->begin(), specs->end());
+  }
+  if (command.takes_messages) groups.push_back(message_flags());
+  groups.push_back(output_flags(command));
+  groups.push_back({.title = "Cluster", .specs = client_declaration().specs()});
+  return groups;
+}
+
+}  // namespace howdah::cli

@@ -1,0 +1,88 @@
+#include "cli/invocation.h"
+
+#include <unistd.h>
+
+#include "base/text.h"
+#include "ops/options/common.h"
+
+namespace howdah::cli {
+namespace {
+
+std::string_view choose_format(const Command& command, const OptionValues& values, bool terminal) {
+  if (command.formats.empty()) return {};
+  const std::optional<std::string> given = last_value(values, "format");
+  if (!given) return terminal ? "table" : "jsonl";
+  try {
+    return command.formats[parse_choice(*given, command.formats)];
+  } catch (const Error& error) {
+    throw error.about("--format");
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> last_value(const OptionValues& values, std::string_view name) {
+  const auto given = values.find(name);
+  return given == values.end() ? std::nullopt : std::optional(given->second.back());
+}
+
+Invocation::Invocation(const Command& command, OptionValues values, Console& console,
+                       Report& report)
+    : command_(&command),
+      values_(std::move(values)),
+      console_(&console),
+      report_(&report),
+      client_(options(client_declaration())),
+      format_(choose_format(command, values_, console.out_is_terminal())),
+      reads_messages_(parse_flag(last_value(values_, "stdin").value_or("false"))),
+      rows_([this](std::string_view lines) { print_rows(lines); }) {
+  if (reads_messages_ || values_.contains("lines") || !command.takes_messages) return;
+  for (const OptionSpec& spec : message_declaration().specs()) {
+    if (values_.contains(spec.name)) {
+      fail(ErrorCode::usage, "{} concerns messages; add --stdin", display_name(spec));
+    }
+  }
+}
+
+LineInput& Invocation::input() { return input_ ? *input_ : input_.emplace(STDIN_FILENO); }
+
+MessageRouter& Invocation::router() {
+  if (router_) return *router_;
+  return router_.emplace(options(message_declaration()), results(), STDIN_FILENO,
+                         [this](const Error& error) { failed(error); });
+}
+
+void Invocation::note(std::string_view text) {
+  // On a terminal, what was printed before the note should stand before it.
+  if (out_is_terminal()) {
+    rows_.flush();
+    out().flush();
+  }
+  console_->note(text);
+}
+
+void Invocation::failed(const Error& error) {
+  if (!report_->error) report_->error = error;
+  note(error.message());
+}
+
+void Invocation::finish() {
+  if (router_) router_->flush();
+  rows_.flush();
+  out().flush();
+  if (router_ && router_->failures() > 1) {
+    note(fmt::format("{} messages failed", router_->failures()));
+  }
+}
+
+void Invocation::print_rows(std::string_view lines) {
+  Message result;
+  for (const std::string_view line : split(lines, '\n')) {
+    if (line.empty()) continue;
+    result.parse(line);
+    out().buffer().append(command_->table_row(result)).append("\n");
+  }
+  out().flush();
+}
+
+}  // namespace howdah::cli

@@ -1,0 +1,104 @@
+#include "ops/messages/router.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::array<std::string_view, 1> status_key{"status"};
+
+}  // namespace
+
+JsonWriter begin_result(Output& results, const Message& message,
+                        std::span<const std::string_view> own_keys) {
+  JsonWriter json = results.begin_line();
+  message.write_headers(json, own_keys);
+  return json;
+}
+
+Result<bool> read_message(Message& message, std::string_view line, std::size_t line_number,
+                          std::string_view body_key) {
+  message.set_line(line_number);
+  line = trim(without_bom(line));
+  if (line.empty()) return false;
+  const Result<void> parsed = attempt([&] { message.parse(line, body_key); });
+  if (parsed) return true;
+  // An escape takes up to six bytes, and the wrapped line must itself fit in a message.
+  std::string wrapped;
+  JsonWriter(wrapped).begin_object().field("input", line.substr(0, max_message_size / 8));
+  message.parse(wrapped + '}');
+  return std::unexpected(parsed.error());
+}
+
+bool is_passed_on(const Message& message) {
+  constexpr std::array<std::string_view, 4> undone{"failed", "skipped", "not-found",
+                                                   "outcome-unknown"};
+  const std::optional<std::string_view> status = message.header("status");
+  return status && std::ranges::contains(undone, *status);
+}
+
+MessageRouter::MessageRouter(const MessageOptions& options, Output& results, int input_fd,
+                             std::function<void(const Error&)> on_failure)
+    : results_(&results),
+      stops_on_error_(options.on_error ? options.on_error == OnError::stop
+                                       : options.errors.empty()),
+      on_failure_(std::move(on_failure)),
+      errors_([this](std::string_view text) {
+        if (errors_file_) errors_file_->write(text);
+      }) {
+  if (!options.errors.empty()) {
+    errors_file_.emplace(options.errors, SideFile::Access::owner_only, input_fd);
+  }
+}
+
+void MessageRouter::pass_on(const Message& message) {
+  results_->buffer().append(message.json()).append("\n");
+  results_->commit();
+}
+
+void MessageRouter::not_found(const Message& message) {
+  JsonWriter json = begin_result(*results_, message, status_key);
+  results_->end_line(json.field("status", "not-found"));
+}
+
+void MessageRouter::fail(const Message& message, const Error& error, std::string_view error_flag) {
+  if (error.code() == ErrorCode::configuration) throw Error(error);
+  if (failures_++ == 0) on_failure_(error.about(fmt::format("line {}", message.line())));
+
+  // A change that may have happened is always reported, and marked so that it is not made again.
+  const bool unknown = error.code() == ErrorCode::outcome_unknown;
+  if (stops_on_error_ && !errors_file_ && !unknown) return;
+  Output& out = errors_file_ ? errors_ : *results_;
+  const bool has_status = unknown || !errors_file_;
+  const bool has_flag = !error_flag.empty() && !errors_file_;
+  const std::array<std::string_view, 2> own_keys{"status", error_flag};
+
+  JsonWriter json = out.begin_line();
+  message.write_members(json, std::span(own_keys).first((has_status ? 1 : 0) + (has_flag ? 1 : 0)));
+  if (has_status) json.field("status", unknown ? "outcome-unknown" : "failed");
+  if (has_flag) json.field(error_flag, true);
+  out.end_line(json.field("error", error));
+}
+
+void MessageRouter::route(const Message& message, const Error& error) {
+  if (error.code() == ErrorCode::not_found) {
+    not_found(message);
+  } else {
+    fail(message, error);
+  }
+}
+
+void MessageRouter::flush() {
+  errors_.flush();
+  results_->flush();
+}
+
+void MessageRouter::finish() {
+  if (errors_file_) errors_file_->write({});
+  flush();
+}
+
+}  // namespace howdah
