@@ -1,9 +1,235 @@
 #include "store/hdfs/hdfs_store.h"
 
+#include <algorithm>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "hadoop/rpc/remote_error.h"
+#include "store/hdfs/hdfs_files.h"
+
 namespace howdah {
+namespace {
+
+constexpr std::size_t parallel_transfers = 16;
+
+/// What a file in an ancestor's place means for a call.
+enum class Ancestors : std::uint8_t { must_exist, are_made };
+
+[[noreturn]] void fail_missing() { fail(ErrorCode::not_found, "no such file or directory"); }
+
+/// `error` as the Store contract has it.
+Error about_path(const Error& error, std::string_view url, Ancestors ancestors) {
+  const bool from_server = !error.remote_type().empty();
+  const bool below_file = error.code() == ErrorCode::not_a_directory && from_server;
+  if (ancestors == Ancestors::must_exist &&
+      (below_file || (error.code() == ErrorCode::not_found && from_server))) {
+    return {ErrorCode::not_found, fmt::format("{}: no such file or directory", url),
+            error.remote_type(), error.trace()};
+  }
+  return error.about(url);
+}
+
+/// The NameNode would put U+FFFD for bytes that are not UTF-8, and so act on another name.
+void require_valid(std::string_view path) {
+  if (!is_utf8(path)) fail(ErrorCode::invalid_path, "HDFS names must be UTF-8");
+  if (path.contains(':')) fail(ErrorCode::invalid_path, "HDFS names cannot hold ':'");
+}
+
+std::string percent_encode(std::string_view path) {
+  constexpr std::string_view unreserved =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
+  std::string encoded;
+  for (const char c : path) {
+    if (unreserved.contains(c)) {
+      encoded += c;
+    } else {
+      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
+class HdfsStore final : public Store {
+ public:
+  HdfsStore(std::string_view authority, hadoop::Settings settings)
+      : prefix_(fmt::format("hdfs://{}", authority)),
+        cluster_(std::make_shared<hadoop::Cluster>(std::move(settings))) {}
+
+  [[nodiscard]] std::string url(std::string_view path) const override {
+    std::string full;
+    full.reserve(prefix_.size() + path.size());
+    return full.append(prefix_).append(path);
+  }
+
+  [[nodiscard]] Capabilities capabilities() const override {
+    return {.metadata_concurrency = cluster_->settings().rpc.window,
+            .transfer_concurrency = parallel_transfers,
+            .knows_open_files = true};
+  }
+
+  Future<Entry> stat(const std::string& path) override {
+    return call(
+        path, Ancestors::must_exist, [&] { return entry_or_link(path); },
+        [name = std::string(base_name(path)), full = url(path)](std::optional<Entry> entry) {
+          if (!entry) fail_missing();
+          entry->name = name;
+          entry->path = full;
+          return *std::move(entry);
+        });
+  }
+
+  Future<Page> list(const std::string& path) override { return list_after(path, ""); }
+
+  Future<void> make_directories(const std::string& path, std::uint16_t permissions) override {
+    const hadoop::Mode mode{.requested = permissions, .umask = cluster_->settings().umask};
+    return call(
+        path, Ancestors::are_made, [&] { return namenode().make_directories(path, mode); },
+        [](bool made) {
+          if (!made) fail(ErrorCode::io, "the NameNode did not make the directory");
+        });
+  }
+
+  Future<void> remove(const std::string& path, bool recursive) override {
+    return call(
+        path, Ancestors::must_exist, [&] { return namenode().remove(path, recursive); },
+        [is_root = path == "/"](bool removed) {
+          if (is_root) fail(ErrorCode::invalid_path, "the root cannot be removed");
+          if (!removed) fail_missing();
+        });
+  }
+
+  Future<void> rename(const std::string& from, const std::string& to,
+                      RenameOptions options) override {
+    auto started = attempt([&] {
+      require_valid(from);
+      require_valid(to);
+      return namenode().rename(from, to, options.overwrite, options.to_trash);
+    });
+    return settle(std::move(started)).map([from = url(from), to = url(to)](Result<void> result) {
+      if (result) return;
+      throw about_path(result.error(), fmt::format("cannot move {} to {}", from, to),
+                       Ancestors::must_exist);
+    });
+  }
+
+  Future<bool> is_being_written(const std::string& path) override {
+    return call(
+        path, Ancestors::must_exist, [&] { return namenode().is_closed(path); },
+        [](bool closed) { return !closed; });
+  }
+
+  std::unique_ptr<Reader> open(const std::string& path) override {
+    return run(path, Ancestors::must_exist,
+               [&] { return open_hdfs_file(cluster_, path, url(path)); });
+  }
+
+  std::unique_ptr<Writer> create(const std::string& path, CreateOptions options) override {
+    return run(path, Ancestors::are_made,
+               [&] { return create_hdfs_file(cluster_, path, url(path), options); });
+  }
+
+  std::unique_ptr<Writer> append(const std::string& path) override {
+    return run(path, Ancestors::are_made,
+               [&] { return append_to_hdfs_file(cluster_, path, url(path)); });
+  }
+
+  std::optional<std::string> trash_root(const std::string& path) override {
+    return run(path, Ancestors::must_exist, [&]() -> std::optional<std::string> {
+      hadoop::Session& session = cluster_->session();
+      const hadoop::ServerDefaults& defaults = session.server_defaults();
+      if (!defaults.has_trash && !session.settings.has_trash) return std::nullopt;
+      if (defaults.trash_in_snapshot_roots) {
+        for (const std::string& root : session.snapshot_roots()) {
+          if (path == root || !is_within(path, root)) continue;
+          return join_path(root, ".Trash/" + session.settings.datanodes.identity.effective_user());
+        }
+      }
+      return join_path(session.settings.home, ".Trash");
+    });
+  }
+
+  std::string web_url(const std::string& path) override {
+    return fmt::format("{}/webhdfs/v1{}",
+                       cluster_->settings().namenodes[namenode().current_server()].web,
+                       percent_encode(path));
+  }
+
+ private:
+  hadoop::NameNode& namenode() { return cluster_->session().namenode; }
+
+  template <class T>
+  static Future<T> settle(Result<Future<T>> started) {
+    return started ? *std::move(started) : Future<T>(std::unexpected(std::move(started).error()));
+  }
+
+  /// Starts a NameNode call about `path`, and gives `convert` of its answer.
+  template <class Start, class Convert>
+  auto call(const std::string& path, Ancestors ancestors, Start start, Convert convert)
+      -> Future<std::invoke_result_t<Convert, typename std::invoke_result_t<Start>::Value>> {
+    auto started = attempt([&] {
+      require_valid(path);
+      return start();
+    });
+    return settle(std::move(started))
+        .map([full = url(path), ancestors, convert = std::move(convert)](auto result) {
+          try {
+            return convert(unwrap(std::move(result)));
+          } catch (const Error& error) {
+            throw about_path(error, full, ancestors);
+          }
+        });
+  }
+
+  /// Does blocking work on `path`.
+  template <class Work>
+  std::invoke_result_t<Work> run(const std::string& path, Ancestors ancestors, Work work) {
+    try {
+      require_valid(path);
+      return work();
+    } catch (const Error& error) {
+      throw about_path(error, url(path), ancestors);
+    }
+  }
+
+  /// The call for links comes second because routers answer it less well.
+  Future<std::optional<Entry>> entry_or_link(const std::string& path) {
+    hadoop::NameNode& server = namenode();
+    return server.file_info(path).chain([&server, path](Result<std::optional<Entry>> result) {
+      const bool is_link = !result && hadoop::is_remote(result.error(), "UnresolvedPathException");
+      return is_link ? server.link_info(path) : Future<std::optional<Entry>>(std::move(result));
+    });
+  }
+
+  Future<Page> list_after(const std::string& path, const std::string& after) {
+    return call(
+        path, Ancestors::must_exist, [&] { return namenode().list(path, after); },
+        [this, path](std::optional<hadoop::Listing> listing) {
+          if (!listing) fail_missing();
+          Page page{.entries = std::move(listing->entries)};
+          if (!page.entries.empty() && page.entries.front().name.empty()) {
+            fail(ErrorCode::not_a_directory, "not a directory");
+          }
+          if (!listing->has_more) return page;
+          if (page.entries.empty()) fail(ErrorCode::protocol, "the listing does not advance");
+          page.next = [this, path, last = page.entries.back().name] {
+            return list_after(path, last);
+          };
+          return page;
+        });
+  }
+
+  const std::string prefix_;
+  const std::shared_ptr<hadoop::Cluster> cluster_;
+};
+
+}  // namespace
 
 std::shared_ptr<Store> make_hdfs_store(const HdfsStoreOptions& options) {
-  fail(ErrorCode::unsupported, "hdfs://{}: HDFS is not supported yet", options.authority);
+  hadoop::Settings settings =
+      hadoop::read_settings(*options.configuration, options.authority, options.identity);
+  settings.rpc.retries = options.retries;
+  settings.rpc.retry_interval = options.retry_interval;
+  return std::make_shared<HdfsStore>(options.authority, std::move(settings));
 }
 
 }  // namespace howdah

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hadoop/client/session.h"
+
+namespace howdah::hadoop {
+
+/// One version of a replicated file. Thread-safe: it does not change once it is open.
+class FileReader {
+ public:
+  using Sink = std::function<void(std::string_view)>;
+
+  FileReader(std::shared_ptr<Cluster> cluster, std::string path);
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// The length of the first block.
+  [[nodiscard]] std::uint64_t block_size() const;
+
+  /// Gives `sink` each byte of the range once, verified, moving on to other replicas as needed.
+  void stream(std::uint64_t offset, std::uint64_t length, const Sink& sink) const;
+
+ private:
+  std::shared_ptr<Cluster> cluster_;
+  std::string path_;
+  /// Without gaps from offset 0.
+  std::vector<LocatedBlock> blocks_;
+  std::uint64_t size_ = 0;
+};
+
+}  // namespace howdah::hadoop

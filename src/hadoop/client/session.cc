@@ -1,0 +1,44 @@
+#include "hadoop/client/session.h"
+
+#include <unistd.h>
+
+#include "base/random.h"
+
+namespace howdah::hadoop {
+
+Session::Session(const Settings& configured)
+    : settings(configured),
+      // Servers take a name that starts with "DFSClient" for a client's and not a DataNode's.
+      namenode(settings.rpc, fmt::format("DFSClient_howdah_{}_{}", ::getpid(), random_name())),
+      datanodes(settings.datanodes, namenode.client_name()),
+      leases(namenode, settings.write.lease_renewal, settings.datanodes.timeout),
+      read_suspects(settings.suspicion),
+      write_suspects(settings.suspicion) {}
+
+const ServerDefaults& Session::server_defaults() {
+  return defaults_.get([this] { return namenode.server_defaults(); });
+}
+
+const std::vector<std::string>& Session::snapshot_roots() {
+  return snapshot_roots_.get([this] { return namenode.snapshot_roots(); });
+}
+
+void Session::require_plain_transfer() {
+  if (server_defaults().encrypt_transfer) {
+    fail(ErrorCode::unsupported,
+         "the cluster encrypts data in transit (dfs.encrypt.data.transfer), which howdah does not "
+         "support yet");
+  }
+}
+
+void require_plain(const Encoding& encoding) {
+  if (encoding.encrypted) {
+    fail(ErrorCode::unsupported,
+         "this is in an encryption zone, which howdah does not support yet");
+  }
+  if (encoding.erasure) {
+    fail(ErrorCode::unsupported, "the file is erasure-coded, which howdah does not support yet");
+  }
+}
+
+}  // namespace howdah::hadoop

@@ -1,0 +1,71 @@
+#include "hadoop/datanode/datanodes.h"
+
+#include <algorithm>
+
+#include "datanode.upb.h"
+#include "hadoop/rpc/channel.h"
+#include "hadoop/rpc/remote_error.h"
+#include "hadoop/wire/blocks.h"
+
+namespace howdah::hadoop {
+
+Duration DataNodes::timeout_for_chain(std::size_t nodes) const {
+  constexpr Duration for_each_node{5000};
+  return options_.timeout + for_each_node * static_cast<Duration::rep>(nodes);
+}
+
+const std::string& DataNodes::host_of(const Replica& replica) const {
+  return options_.use_host_names ? replica.host : replica.ip;
+}
+
+std::unique_ptr<net::Stream> DataNodes::connect(const Replica& replica) const {
+  return std::make_unique<net::Stream>(
+      net::Endpoint{.host = host_of(replica), .port = replica.transfer_port}, options_.timeout,
+      options_.timeout);
+}
+
+std::unique_ptr<net::Stream> DataNodes::reuse(const Replica& replica) {
+  const std::scoped_lock lock(mutex_);
+  while (!idle_.empty() && idle_.front().expires <= Clock::now()) idle_.pop_front();
+  const auto found = std::ranges::find(idle_, replica.uuid, &Idle::uuid);
+  if (found == idle_.end()) return nullptr;
+  auto stream = std::move(found->stream);
+  idle_.erase(found);
+  return stream;
+}
+
+void DataNodes::release(const Replica& replica, std::unique_ptr<net::Stream> stream) {
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back({.uuid = replica.uuid,
+                   .expires = Clock::now() + options_.idle_lifetime,
+                   .stream = std::move(stream)});
+  if (idle_.size() > options_.idle_connections) idle_.pop_front();
+}
+
+std::optional<std::uint64_t> DataNodes::visible_length(const Replica& replica,
+                                                       const Block& block) const {
+  RpcChannel channel(
+      {.servers = {{.host = host_of(replica), .port = replica.rpc_port}},
+       .connection = {.protocol = "org.apache.hadoop.hdfs.protocol.ClientDatanodeProtocol",
+                      .identity = {.user = options_.identity.effective_user()},
+                      .connect_timeout = options_.timeout,
+                      .call_timeout = options_.timeout},
+       .patience = options_.timeout});
+  const Arena arena;
+  auto* request = wire_VisibleLengthRequest_new(arena);
+  fill(wire_VisibleLengthRequest_mutable_block(request, arena), block);
+  auto reply = channel
+                   .call({.name = "getReplicaVisibleLength"},
+                         arena.serialize(wire_VisibleLengthRequest_serialize, request))
+                   .result();
+  if (!reply && is_remote(reply.error(), "ReplicaNotFoundException")) return std::nullopt;
+  const std::string bytes = unwrap(std::move(reply));
+  const auto length = static_cast<std::int64_t>(
+      wire_VisibleLengthReply_length(arena.parse(wire_VisibleLengthReply_parse_ex, bytes)));
+  if (length < 0) {
+    fail(ErrorCode::unavailable, "the replica on {} is waiting to be recovered", host_of(replica));
+  }
+  return length;
+}
+
+}  // namespace howdah::hadoop

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "hadoop/block.h"
+#include "hadoop/identity.h"
+#include "net/stream.h"
+
+namespace howdah::hadoop {
+
+struct DataNodeOptions {
+  /// Connect by host name and not by address, as NAT and containers need.
+  bool use_host_names = false;
+  /// How long a DataNode may be silent.
+  Duration timeout{60'000};
+  std::size_t idle_connections = 16;
+  /// Less than the time for which a DataNode keeps its end open.
+  Duration idle_lifetime{3000};
+  Identity identity;
+};
+
+/// The way to every DataNode of one cluster: new connections, and idle ones to reuse. Thread-safe.
+class DataNodes {
+ public:
+  DataNodes(DataNodeOptions options, std::string client_name)
+      : options_(std::move(options)), client_name_(std::move(client_name)) {}
+
+  [[nodiscard]] const std::string& client_name() const { return client_name_; }
+  [[nodiscard]] Duration timeout() const { return options_.timeout; }
+  /// For the head of a chain of nodes. It grows with the chain, so that the node before a silent
+  /// one gives up first and names it.
+  [[nodiscard]] Duration timeout_for_chain(std::size_t nodes) const;
+
+  [[nodiscard]] std::unique_ptr<net::Stream> connect(const Replica& replica) const;
+  /// An idle connection, or null. The DataNode may have closed it since.
+  std::unique_ptr<net::Stream> reuse(const Replica& replica);
+  /// Keeps a connection whose last operation is complete.
+  void release(const Replica& replica, std::unique_ptr<net::Stream> stream);
+
+  /// How much of a block that is being written can be read; none if the node has no replica yet.
+  [[nodiscard]] std::optional<std::uint64_t> visible_length(const Replica& replica,
+                                                            const Block& block) const;
+
+ private:
+  struct Idle {
+    std::string uuid;
+    Deadline expires;
+    std::unique_ptr<net::Stream> stream;
+  };
+
+  [[nodiscard]] const std::string& host_of(const Replica& replica) const;
+
+  const DataNodeOptions options_;
+  const std::string client_name_;
+  std::mutex mutex_;
+  /// Oldest first.
+  std::deque<Idle> idle_;
+};
+
+}  // namespace howdah::hadoop

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "hadoop/datanode/datanodes.h"
+#include "hadoop/datanode/packet.h"
+
+namespace howdah::hadoop {
+
+/// One range of one block from one DataNode. Its arguments must outlive it.
+class ReplicaReader {
+ public:
+  ReplicaReader(DataNodes& datanodes, const LocatedBlock& block, const Replica& replica,
+                std::uint64_t offset, std::uint64_t length);
+
+  /// The next verified bytes, valid until the next call. Call it only while some remain.
+  std::string_view next();
+
+  /// After the last bytes: hands the connection back for reuse. Never throws.
+  void finish();
+
+ private:
+  ReceivedPacket receive();
+
+  DataNodes& datanodes_;
+  const Replica& replica_;
+  std::unique_ptr<net::Stream> stream_;
+  Checksum checksum_;
+  /// The first byte that is still to be given, and the end of the range.
+  std::uint64_t position_;
+  std::uint64_t end_;
+  std::uint64_t next_packet_offset_ = 0;
+  std::int64_t next_sequence_ = 0;
+};
+
+}  // namespace howdah::hadoop

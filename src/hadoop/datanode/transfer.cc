@@ -1,0 +1,174 @@
+#include "hadoop/datanode/transfer.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "datanode.upb.h"
+#include "hadoop/wire/blocks.h"
+#include "hadoop/wire/framing.h"
+
+namespace howdah::hadoop {
+namespace {
+
+constexpr std::uint16_t protocol_version = 28;
+constexpr std::size_t max_reply_size = std::size_t{1} << 20U;
+
+enum class Operation : std::uint8_t { write = 80, read = 81, copy = 86 };
+
+void fill(wire_Operation* out, const Block& block, const Token& token, std::string_view client,
+          const Arena& arena) {
+  auto* subject = wire_Operation_mutable_subject(out, arena);
+  hadoop::fill(wire_Operation_Subject_mutable_block(subject, arena), block);
+  hadoop::fill(wire_Operation_Subject_mutable_token(subject, arena), token);
+  wire_Operation_set_client(out, to_wire(client));
+}
+
+std::optional<std::string_view> take_message(net::Stream& stream) {
+  std::string_view rest = stream.received();
+  const auto message = take_delimited(rest, max_reply_size);
+  stream.consume(stream.received().size() - rest.size());
+  return message;
+}
+
+/// The reply refers to the stream's buffer.
+const wire_OperationReply* exchange(net::Stream& stream, Operation operation,
+                                    std::string_view request, const Arena& arena) {
+  std::string bytes;
+  append_big_endian(bytes, protocol_version);
+  append_big_endian(bytes, std::to_underlying(operation));
+  append_delimited(bytes, request);
+  stream.send(bytes);
+  while (true) {
+    if (const auto reply = take_message(stream)) {
+      return arena.parse(wire_OperationReply_parse_ex, *reply);
+    }
+    stream.peek(stream.received().size() + 1);
+  }
+}
+
+TransferStatus status_of(const wire_OperationReply* reply) {
+  return TransferStatus{wire_OperationReply_status(reply)};
+}
+
+std::string refusal(std::string_view node, const wire_OperationReply* reply) {
+  const std::string_view explanation = view(wire_OperationReply_explanation(reply));
+  return fmt::format("{} reported {}{}{}", node, describe(status_of(reply)),
+                     explanation.empty() ? "" : ": ", explanation);
+}
+
+void require_success(const net::Stream& stream, const wire_OperationReply* reply) {
+  if (status_of(reply) == TransferStatus::success) return;
+  throw Error(
+      status_of(reply) == TransferStatus::bad_token ? ErrorCode::permission_denied : ErrorCode::io,
+      refusal(stream.peer(), reply));
+}
+
+}  // namespace
+
+std::string describe(TransferStatus status) {
+  switch (status) {
+    case TransferStatus::bad_checksum:
+      return "a checksum error";
+    case TransferStatus::bad_token:
+      return "an invalid block token";
+    case TransferStatus::restarting:
+      return "that it is restarting";
+    default:
+      return fmt::format("an error (status {})", std::to_underlying(status));
+  }
+}
+
+ReadStart request_read(net::Stream& stream, std::string_view client, const LocatedBlock& block,
+                       std::uint64_t offset, std::uint64_t length) {
+  const Arena arena;
+  auto* request = wire_ReadRequest_new(arena);
+  fill(wire_ReadRequest_mutable_operation(request, arena), block.block, block.token, client, arena);
+  wire_ReadRequest_set_offset(request, offset);
+  wire_ReadRequest_set_length(request, length);
+  const auto* reply = exchange(stream, Operation::read,
+                               arena.serialize(wire_ReadRequest_serialize, request), arena);
+  require_success(stream, reply);
+
+  const auto* start = wire_OperationReply_read_start(reply);
+  if (start == nullptr || wire_OperationReply_ReadStart_offset(start) > offset) {
+    fail(ErrorCode::protocol, "{} did not start the read where it was asked to", stream.peer());
+  }
+  const auto* checksum = wire_OperationReply_ReadStart_checksum(start);
+  return {.checksum =
+              Checksum::from_wire(wire_Checksum_type(checksum), wire_Checksum_chunk_size(checksum)),
+          .offset = wire_OperationReply_ReadStart_offset(start)};
+}
+
+void confirm_read(net::Stream& stream, const Checksum& checksum) {
+  const Arena arena;
+  auto* result = wire_ReadResult_new(arena);
+  wire_ReadResult_set_status(result, std::to_underlying(checksum.type == ChecksumType::none
+                                                            ? TransferStatus::success
+                                                            : TransferStatus::checksums_verified));
+  std::string bytes;
+  append_delimited(bytes, arena.serialize(wire_ReadResult_serialize, result));
+  stream.send(bytes);
+}
+
+std::optional<PipelineFault> request_write(net::Stream& stream, std::string_view client,
+                                           const LocatedBlock& block, const WriteSetup& setup) {
+  const Arena arena;
+  auto* request = wire_WriteRequest_new(arena);
+  Block announced = block.block;
+  announced.length = setup.block_size;
+  fill(wire_WriteRequest_mutable_operation(request, arena), announced, block.token, client, arena);
+  wire_WriteRequest_set_stage(request, std::to_underlying(setup.stage));
+  wire_WriteRequest_set_pipeline_size(request, static_cast<std::uint32_t>(block.replicas.size()));
+  wire_WriteRequest_set_acknowledged(request, block.block.length);
+  wire_WriteRequest_set_sent(request, setup.sent);
+  wire_WriteRequest_set_new_stamp(request, setup.new_stamp);
+  auto* checksum = wire_WriteRequest_mutable_checksum(request, arena);
+  wire_Checksum_set_type(checksum, std::to_underlying(setup.checksum.type));
+  wire_Checksum_set_chunk_size(checksum, setup.checksum.chunk_size);
+  wire_WriteRequest_set_storage_type(request, block.replicas.front().storage_type);
+  wire_WriteRequest_set_storage_id(request, to_wire(block.replicas.front().storage_id));
+  for (const Replica& replica : block.replicas | std::views::drop(1)) {
+    fill(wire_WriteRequest_add_downstream(request, arena), replica, arena);
+    wire_WriteRequest_add_downstream_storage_types(request, replica.storage_type, arena);
+    wire_WriteRequest_add_downstream_storage_ids(request, to_wire(replica.storage_id), arena);
+  }
+  const auto* reply = exchange(stream, Operation::write,
+                               arena.serialize(wire_WriteRequest_serialize, request), arena);
+  if (status_of(reply) == TransferStatus::success) return std::nullopt;
+
+  const std::string_view named = view(wire_OperationReply_first_bad_node(reply));
+  const auto bad = std::ranges::find(block.replicas, named, [](const Replica& replica) {
+    return fmt::format("{}:{}", replica.ip, replica.transfer_port);
+  });
+  return PipelineFault{.node = bad == block.replicas.end()
+                                   ? 0
+                                   : static_cast<std::size_t>(bad - block.replicas.begin()),
+                       .cause = refusal(named.empty() ? stream.peer() : named, reply),
+                       .restarting = status_of(reply) == TransferStatus::restarting};
+}
+
+void request_copy(net::Stream& stream, std::string_view client, const LocatedBlock& block,
+                  const Replica& target) {
+  const Arena arena;
+  auto* request = wire_CopyRequest_new(arena);
+  fill(wire_CopyRequest_mutable_operation(request, arena), block.block, block.token, client, arena);
+  fill(wire_CopyRequest_add_targets(request, arena), target, arena);
+  wire_CopyRequest_add_storage_types(request, target.storage_type, arena);
+  wire_CopyRequest_add_storage_ids(request, to_wire(target.storage_id), arena);
+  require_success(stream, exchange(stream, Operation::copy,
+                                   arena.serialize(wire_CopyRequest_serialize, request), arena));
+}
+
+std::optional<Ack> take_ack(net::Stream& stream) {
+  const auto bytes = take_message(stream);
+  if (!bytes) return std::nullopt;
+  const Arena arena;
+  const auto* message = arena.parse(wire_Ack_parse_ex, *bytes);
+  Ack ack{.sequence = wire_Ack_sequence(message)};
+  for (const std::int32_t status : items(wire_Ack_statuses, message)) {
+    ack.statuses.push_back(TransferStatus{status});
+  }
+  return ack;
+}
+
+}  // namespace howdah::hadoop

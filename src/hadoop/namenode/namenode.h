@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hadoop/block.h"
+#include "hadoop/rpc/channel.h"
+#include "howdah/entry.h"
+
+namespace howdah::hadoop {
+
+struct ServerDefaults {
+  std::uint64_t block_size = 0;
+  std::uint32_t chunk_size = 0;
+  std::uint32_t replication = 0;
+  std::int32_t checksum_type = 0;
+  bool encrypt_transfer = false;
+  bool has_trash = false;
+  bool trash_in_snapshot_roots = false;
+};
+
+struct Listing {
+  std::vector<Entry> entries;
+  bool has_more = false;
+};
+
+/// How a file's bytes are stored, where that is not as plain replicas.
+struct Encoding {
+  bool encrypted = false;
+  /// The erasure coding policy's name.
+  std::optional<std::string> erasure;
+};
+
+struct FileLayout {
+  /// Without `open_block`.
+  std::uint64_t length = 0;
+  std::vector<LocatedBlock> blocks;
+  /// The last block, if it is still being written; only its DataNodes know its length.
+  std::optional<LocatedBlock> open_block;
+  Encoding encoding;
+};
+
+/// A file that this client holds the lease on.
+struct OpenFile {
+  std::string path;
+  /// Sent with every call, so that writing goes on if the file is renamed.
+  std::uint64_t id = 0;
+  std::uint64_t block_size = 0;
+  std::uint32_t replication = 0;
+  Encoding encoding;
+  /// After `append`: the last block, if it has room.
+  std::optional<LocatedBlock> last_block;
+};
+
+/// The server needs both forms: under a default ACL the umask does not apply.
+struct Mode {
+  std::uint16_t requested = 0;
+  std::uint16_t umask = 0;
+};
+
+struct NewFile {
+  Mode mode;
+  std::uint32_t replication = 0;
+  std::uint64_t block_size = 0;
+  /// Also in an erasure-coded directory.
+  bool replicated = false;
+};
+
+/// The calls of Hadoop's ClientProtocol, one method each, with no logic of their own. Thread-safe.
+class NameNode {
+ public:
+  /// `client_name` is the holder of this client's leases.
+  NameNode(RpcChannelOptions options, std::string client_name);
+
+  [[nodiscard]] const std::string& client_name() const { return client_name_; }
+  [[nodiscard]] std::size_t current_server() const { return channel_.current_server(); }
+
+  // The namespace (namespace_calls.cc).
+
+  Future<ServerDefaults> server_defaults();
+  /// None if missing. The entry has no name. A link is an error.
+  Future<std::optional<Entry>> file_info(std::string_view path);
+  Future<std::optional<Entry>> link_info(std::string_view path);
+  /// The entries after the name `after`; none if missing. A file lists one entry without a name.
+  Future<std::optional<Listing>> list(std::string_view path, std::string_view after);
+  /// The snapshottable directories that the user owns.
+  Future<std::vector<std::string>> snapshot_roots();
+  Future<bool> make_directories(std::string_view path, Mode mode);
+  /// False if missing.
+  Future<bool> remove(std::string_view path, bool recursive);
+  Future<void> rename(std::string_view from, std::string_view to, bool overwrite, bool to_trash);
+  Future<bool> is_closed(std::string_view path);
+
+  // Files and their blocks (file_calls.cc).
+
+  /// Every block of the file, so that a reader never mixes two versions of it.
+  Future<FileLayout> locate(std::string_view path);
+  /// `block` lists only the corrupt replicas.
+  Future<void> report_corrupt(const LocatedBlock& block);
+  /// Never overwrites.
+  Future<OpenFile> create(const std::string& path, const NewFile& settings);
+  Future<OpenFile> append(const std::string& path);
+  /// `previous` also lets the server recognise a resend.
+  Future<LocatedBlock> add_block(const OpenFile& file, const std::optional<Block>& previous,
+                                 std::span<const Replica> excluded);
+  Future<void> abandon_block(const OpenFile& file, const Block& block);
+  /// `block` with one more replica, if the cluster has a node to spare.
+  Future<LocatedBlock> add_replica(const OpenFile& file, const LocatedBlock& block,
+                                   std::span<const Replica> excluded);
+  /// A new stamp and token for rebuilding the block's pipeline.
+  Future<LocatedBlock> new_stamp(const Block& block);
+  Future<void> update_pipeline(const Block& before, const LocatedBlock& after);
+  /// Puts the file's block list on the NameNode's disk. Fails if the lease is lost.
+  Future<void> persist(const OpenFile& file, std::optional<std::uint64_t> last_block_length);
+  /// False until a DataNode has reported the last block.
+  Future<bool> complete(const OpenFile& file, const std::optional<Block>& last);
+  Future<void> renew_lease();
+  /// Takes the lease from whoever has it and has the file closed; true once it is.
+  Future<bool> recover_lease(std::string_view path);
+
+ private:
+  std::string client_name_;
+  RpcChannel channel_;
+};
+
+}  // namespace howdah::hadoop

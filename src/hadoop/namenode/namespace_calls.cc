@@ -1,0 +1,145 @@
+#include "base/path.h"
+#include "hadoop/namenode/call.h"
+
+namespace howdah::hadoop {
+namespace {
+
+EntryType type_of(const wire_Status* status) {
+  switch (const std::int32_t type = wire_Status_type(status)) {
+    case 1:
+      return EntryType::directory;
+    case 2:
+      return EntryType::file;
+    case 3:
+      return EntryType::link;
+    default:
+      fail(ErrorCode::protocol, "the NameNode sent an entry of unknown type {}", type);
+  }
+}
+
+Entry entry_of(const wire_Status* status) {
+  // Higher bits are flags for ACLs, encryption and erasure coding.
+  constexpr unsigned mode_bits = 01777;
+  return {.name = copy(wire_Status_name(status)),
+          .type = type_of(status),
+          .size = wire_Status_length(status),
+          .owner = copy(wire_Status_owner(status)),
+          .group = copy(wire_Status_group(status)),
+          .permissions = wire_Mode_bits(wire_Status_mode(status)) & mode_bits,
+          .replication = wire_Status_replication(status),
+          .modified = Timestamp(Duration(wire_Status_modified(status))),
+          .id = wire_Status_id(status)};
+}
+
+Future<std::optional<Entry>> decode_entry(Future<std::string> reply) {
+  return decode(std::move(reply), wire_StatusReply_parse_ex, [](const wire_StatusReply* message) {
+    const wire_Status* status = wire_StatusReply_status(message);
+    return status == nullptr ? std::nullopt : std::optional(entry_of(status));
+  });
+}
+
+std::optional<Listing> listing_of(const wire_ListReply* reply) {
+  const auto* page = wire_ListReply_listing(reply);
+  if (page == nullptr) return std::nullopt;
+  const auto statuses = items(wire_ListReply_Listing_entries, page);
+  Listing listing{.has_more = wire_ListReply_Listing_remaining(page) > 0};
+  listing.entries.reserve(statuses.size());
+  for (const wire_Status* status : statuses) listing.entries.push_back(entry_of(status));
+  return listing;
+}
+
+ServerDefaults defaults_of(const wire_DefaultsReply* reply) {
+  const auto* defaults = wire_DefaultsReply_defaults(reply);
+  return {.block_size = wire_DefaultsReply_Defaults_block_size(defaults),
+          .chunk_size = wire_DefaultsReply_Defaults_chunk_size(defaults),
+          .replication = wire_DefaultsReply_Defaults_replication(defaults),
+          .checksum_type = wire_DefaultsReply_Defaults_checksum_type(defaults),
+          .encrypt_transfer = wire_DefaultsReply_Defaults_encrypt_transfer(defaults),
+          .has_trash = wire_DefaultsReply_Defaults_trash_minutes(defaults) > 0,
+          .trash_in_snapshot_roots = wire_DefaultsReply_Defaults_trash_in_snapshot_roots(defaults)};
+}
+
+std::vector<std::string> roots_of(const wire_SnapshotRootsReply* reply) {
+  std::vector<std::string> paths;
+  const auto* list = wire_SnapshotRootsReply_list(reply);
+  if (list == nullptr) return paths;
+  for (const auto* root : items(wire_SnapshotRootsReply_Roots_roots, list)) {
+    paths.push_back(normalize_path(
+        fmt::format("/{}/{}", view(wire_SnapshotRootsReply_Root_parent(root)),
+                    view(wire_Status_name(wire_SnapshotRootsReply_Root_status(root))))));
+  }
+  return paths;
+}
+
+}  // namespace
+
+NameNode::NameNode(RpcChannelOptions options, std::string client_name)
+    : client_name_(std::move(client_name)), channel_(std::move(options)) {}
+
+Future<ServerDefaults> NameNode::server_defaults() {
+  return decode(channel_.call({.name = "getServerDefaults"}, {}), wire_DefaultsReply_parse_ex,
+                defaults_of);
+}
+
+Future<std::optional<Entry>> NameNode::file_info(std::string_view path) {
+  return decode_entry(call_with_name(channel_, {.name = "getFileInfo"}, path));
+}
+
+Future<std::optional<Entry>> NameNode::link_info(std::string_view path) {
+  return decode_entry(call_with_name(channel_, {.name = "getFileLinkInfo"}, path));
+}
+
+Future<std::optional<Listing>> NameNode::list(std::string_view path, std::string_view after) {
+  const Arena arena;
+  auto* request = wire_ListRequest_new(arena);
+  wire_ListRequest_set_path(request, to_wire(path));
+  wire_ListRequest_set_after(request, to_wire(after));
+  wire_ListRequest_set_with_locations(request, false);
+  return decode(
+      channel_.call({.name = "getListing"}, arena.serialize(wire_ListRequest_serialize, request)),
+      wire_ListReply_parse_ex, listing_of);
+}
+
+Future<std::vector<std::string>> NameNode::snapshot_roots() {
+  return decode(channel_.call({.name = "getSnapshottableDirListing"}, {}),
+                wire_SnapshotRootsReply_parse_ex, roots_of);
+}
+
+Future<bool> NameNode::make_directories(std::string_view path, Mode mode) {
+  const Arena arena;
+  auto* request = wire_MakeDirectoriesRequest_new(arena);
+  wire_MakeDirectoriesRequest_set_path(request, to_wire(path));
+  fill(wire_MakeDirectoriesRequest_mutable_masked(request, arena),
+       wire_MakeDirectoriesRequest_mutable_unmasked(request, arena), mode);
+  wire_MakeDirectoriesRequest_set_with_parents(request, true);
+  return decode_yes_no(
+      channel_.call({.name = "mkdirs", .effect = Effect::repeatable_change},
+                    arena.serialize(wire_MakeDirectoriesRequest_serialize, request)));
+}
+
+Future<bool> NameNode::remove(std::string_view path, bool recursive) {
+  const Arena arena;
+  auto* request = wire_DeleteRequest_new(arena);
+  wire_DeleteRequest_set_path(request, to_wire(path));
+  wire_DeleteRequest_set_recursive(request, recursive);
+  return decode_yes_no(channel_.call({.name = "delete", .effect = Effect::at_most_once},
+                                     arena.serialize(wire_DeleteRequest_serialize, request)));
+}
+
+Future<void> NameNode::rename(std::string_view from, std::string_view to, bool overwrite,
+                              bool to_trash) {
+  const Arena arena;
+  auto* request = wire_RenameRequest_new(arena);
+  wire_RenameRequest_set_from(request, to_wire(from));
+  wire_RenameRequest_set_to(request, to_wire(to));
+  wire_RenameRequest_set_overwrite(request, overwrite);
+  wire_RenameRequest_set_to_trash(request, to_trash);
+  return decode_nothing(channel_.call({.name = "rename2", .effect = Effect::at_most_once},
+                                      arena.serialize(wire_RenameRequest_serialize, request)));
+}
+
+Future<bool> NameNode::is_closed(std::string_view path) {
+  return decode_yes_no(call_with_name(channel_, {.name = "isFileClosed"}, path));
+}
+
+}  // namespace howdah::hadoop

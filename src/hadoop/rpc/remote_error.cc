@@ -1,0 +1,113 @@
+#include "hadoop/rpc/remote_error.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/error.h"
+
+namespace howdah::hadoop {
+namespace {
+
+using enum ErrorCode;
+
+struct Rule {
+  /// Without its package. The wire gives no superclass, so subclasses are listed too.
+  std::string_view exception;
+  /// Where Hadoop uses one class for several causes, the words that tell them apart.
+  std::string_view words;
+  ErrorCode code;
+  /// Replaces the server's text, if not empty.
+  std::string_view message = {};
+};
+
+constexpr std::string_view secured =
+    "the cluster is secured with Kerberos, which howdah does not support yet";
+constexpr std::string_view encrypted =
+    "this is in an encryption zone, which howdah does not support yet";
+constexpr std::string_view below_file = "a file stands where a parent directory is needed";
+
+// The first rule that fits counts.
+constexpr auto rules = std::to_array<Rule>({
+    {"AccessControlException", "SIMPLE authentication is not enabled", unsupported, secured},
+    {"AccessControlException", "is not a directory", not_a_directory, below_file},
+    {"AccessControlException", "", permission_denied},
+    {"AuthorizationException", "", permission_denied},
+    {"SnapshotAccessControlException", "", permission_denied},
+    {"FileNotFoundException", "Path is not a file", is_a_directory, "is a directory"},
+    {"FileNotFoundException", "", not_found},
+    {"FileAlreadyExistsException", "Cannot append to directory", is_a_directory, "is a directory"},
+    {"FileAlreadyExistsException", "Parent path is not a directory", not_a_directory, below_file},
+    {"FileAlreadyExistsException", "", already_exists, "already exists"},
+    {"ParentNotDirectoryException", "", not_a_directory, below_file},
+    {"PathIsNotEmptyDirectoryException", "", not_empty, "the directory is not empty"},
+    {"InvalidPathException", "", invalid_path},
+    {"FSLimitException$PathComponentTooLongException", "", invalid_path},
+    {"FSLimitException$MaxDirectoryItemsExceededException", "", no_space},
+    {"QuotaExceededException", "", no_space},
+    {"DSQuotaExceededException", "", no_space},
+    {"NSQuotaExceededException", "", no_space},
+    {"QuotaByStorageTypeExceededException", "", no_space},
+    {"AlreadyBeingCreatedException", "", busy},
+    {"RecoveryInProgressException", "", busy},
+    {"LeaseExpiredException", "", changed},
+    {"SafeModeException", "", unavailable},
+    {"StandbyException", "", unavailable},
+    {"ObserverRetryOnActiveException", "", unavailable},
+    {"RetriableException", "", unavailable},
+    {"NotReplicatedYetException", "", unavailable},
+    {"UnknownCryptoProtocolVersionException", "", unsupported, encrypted},
+    {"UnresolvedPathException", "", unsupported,
+     "the path goes through a symbolic link, which howdah does not follow on HDFS"},
+    {"UnsupportedOperationException", "Append on EC file", unsupported,
+     "the file is erasure-coded, which howdah does not support yet"},
+    {"UnsupportedOperationException", "", unsupported},
+    {"RpcNoSuchMethodException", "", unsupported},
+    {"RpcNoSuchProtocolException", "", protocol, "the server is not a NameNode; check the port"},
+    {"IOException", "encryption zone", unsupported, encrypted},
+    {"IOException", "must both be directories", already_exists, "already exists"},
+    {"IOException", "destination directory is not empty", already_exists, "already exists"},
+    {"IOException", "is a directory or file under source", invalid_path},
+});
+
+std::string_view without_package(std::string_view exception) {
+  return exception.substr(exception.rfind('.') + 1);
+}
+
+/// Hadoop 2 reports a file in a directory's place as a file that may not be executed.
+bool denies_entering_a_file(std::string_view text) {
+  const std::size_t mode = text.rfind(':');
+  return text.starts_with("Permission denied") && text.contains("access=EXECUTE") &&
+         text.substr(mode).starts_with(":-");
+}
+
+}  // namespace
+
+Error remote_error(std::string_view exception, std::string_view trace) {
+  // The message may span lines, since paths can; the stack frames follow it.
+  const std::string_view text = trace.substr(0, trace.find("\n\tat "));
+  const std::string_view name = without_package(exception);
+  const auto* rule = std::ranges::find_if(
+      rules, [&](const Rule& r) { return r.exception == name && text.contains(r.words); });
+  ErrorCode code = rule == rules.end() ? io : rule->code;
+  std::string_view message = rule == rules.end() ? std::string_view() : rule->message;
+  if (code == permission_denied && denies_entering_a_file(text)) {
+    code = not_a_directory;
+    message = below_file;
+  }
+  if (message.empty()) message = text.empty() ? name : text;
+  return {code, std::string(message), std::string(exception), std::string(trace)};
+}
+
+bool is_remote(const Error& error, std::string_view class_name) {
+  return without_package(error.remote_type()) == class_name;
+}
+
+Remedy remedy_for(const Error& error) {
+  if (is_remote(error, "RetriableException")) return Remedy::try_later;
+  if (is_remote(error, "StandbyException") || is_remote(error, "ObserverRetryOnActiveException")) {
+    return Remedy::try_another_server;
+  }
+  return Remedy::none;
+}
+
+}  // namespace howdah::hadoop

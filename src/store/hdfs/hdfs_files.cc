@@ -1,0 +1,150 @@
+#include "store/hdfs/hdfs_files.h"
+
+#include <algorithm>
+
+#include "hadoop/client/file_reader.h"
+#include "hadoop/client/file_writer.h"
+
+namespace howdah {
+namespace {
+
+using hadoop::Cluster;
+using hadoop::FileWriter;
+
+class HdfsReader final : public Reader {
+ public:
+  HdfsReader(std::shared_ptr<Cluster> cluster, const std::string& path, std::string url)
+      : file_(std::move(cluster), path), url_(std::move(url)) {}
+
+  [[nodiscard]] std::uint64_t size() const override { return file_.size(); }
+
+  [[nodiscard]] std::uint64_t part_size() const override {
+    constexpr std::uint64_t smallest = std::uint64_t{1} << 20U;
+    return std::max(file_.block_size(), smallest);
+  }
+
+  void stream(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) override {
+    bool in_sink = false;
+    try {
+      file_.stream(offset, length, [&](std::string_view bytes) {
+        in_sink = true;
+        sink(bytes);
+        in_sink = false;
+      });
+    } catch (const Error& error) {
+      if (in_sink) throw;
+      throw error.about(url_);
+    }
+  }
+
+ private:
+  hadoop::FileReader file_;
+  std::string url_;
+};
+
+class HdfsWriter final : public Writer {
+ public:
+  enum class Kind : std::uint8_t { created, appended };
+
+  HdfsWriter(std::shared_ptr<Cluster> cluster, std::unique_ptr<FileWriter> file, std::string url,
+             Kind kind)
+      : cluster_(std::move(cluster)), file_(std::move(file)), url_(std::move(url)), kind_(kind) {}
+
+  HdfsWriter(const HdfsWriter&) = delete;
+  HdfsWriter& operator=(const HdfsWriter&) = delete;
+
+  ~HdfsWriter() override {
+    if (!process_.is_current()) {
+      std::ignore = file_.release();  // The parent's, and so is the lock that its destructor takes.
+    } else if (file_) {
+      abort();
+    }
+  }
+
+  void write(std::string_view bytes) override {
+    unconfirmed_ = true;
+    use([&] { file_->write(bytes); });
+  }
+
+  void flush() override {
+    use([&] { file_->flush(false); });
+  }
+
+  void sync() override {
+    use([&] { file_->flush(true); });
+    unconfirmed_ = false;
+  }
+
+  void commit() override {
+    use([&] { file_->close(); });
+    file_.reset();
+  }
+
+ private:
+  template <class Step>
+  void use(Step step) {
+    if (!file_ || failed_ || !process_.is_current()) {
+      fail(ErrorCode::usage, "{}: the writer is closed, has failed, or belongs to another process",
+           url_);
+    }
+    try {
+      failed_ = true;
+      step();
+      failed_ = false;
+    } catch (const Error& error) {
+      const bool broke = error.lost_connection() || error.code() == ErrorCode::io;
+      if (kind_ == Kind::created || !unconfirmed_ || !broke) throw error.about(url_);
+      throw Error(ErrorCode::outcome_unknown,
+                  fmt::format("{}: some of the bytes may have been appended; check the file's end "
+                              "before trying again ({})",
+                              url_, error.message()),
+                  error.remote_type(), error.trace());
+    }
+  }
+
+  void abort() {
+    if (kind_ == Kind::created) return file_->remove();
+    // Closing keeps whole writes whole, and frees the file for the next writer at once.
+    const CleanupScope cleanup;
+    if (failed_ || !attempt([this] { file_->close(); })) file_->release();
+  }
+
+  std::shared_ptr<Cluster> cluster_;
+  std::unique_ptr<FileWriter> file_;
+  std::string url_;
+  Kind kind_;
+  ProcessMark process_;
+  bool failed_ = false;
+  /// Something has been written since the last sync.
+  bool unconfirmed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Reader> open_hdfs_file(std::shared_ptr<Cluster> cluster, const std::string& path,
+                                       std::string url) {
+  return std::make_unique<HdfsReader>(std::move(cluster), path, std::move(url));
+}
+
+std::unique_ptr<Writer> create_hdfs_file(std::shared_ptr<Cluster> cluster, const std::string& path,
+                                         std::string url, CreateOptions options) {
+  auto file = FileWriter::create(cluster->session(), path, options.permissions, options.appendable);
+  return std::make_unique<HdfsWriter>(std::move(cluster), std::move(file), std::move(url),
+                                      HdfsWriter::Kind::created);
+}
+
+std::unique_ptr<Writer> append_to_hdfs_file(std::shared_ptr<Cluster> cluster,
+                                            const std::string& path, std::string url) {
+  const auto append = [&] { return FileWriter::append(cluster->session(), path); };
+  auto file = attempt(append);
+  if (failed_with(file, ErrorCode::not_found)) {
+    file = attempt([&] {
+      return FileWriter::create(cluster->session(), path, CreateOptions().permissions, true);
+    });
+    if (failed_with(file, ErrorCode::already_exists)) file = append();
+  }
+  return std::make_unique<HdfsWriter>(std::move(cluster), unwrap(std::move(file)), std::move(url),
+                                      HdfsWriter::Kind::appended);
+}
+
+}  // namespace howdah
