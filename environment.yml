@@ -27,7 +27,8 @@ dependencies:
   - openjdk=17
   - pytest=9.1
   - python=3.12
-  # Lint.
+  # Lint. clang-22 has the compiler's own headers, which clang-tidy needs.
+  - clang-22=22.1
   - clang-tools=22.1
   - mypy=1.20
   - ruff=0.16

@@ -4,10 +4,12 @@ import argparse
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from harness.profiles import PROFILES
 from tools import clusters
 from tools.build import build
+from tools.lint import lint, reformat
 from tools.workspace import PRESETS, ROOT, DevError
 
 
@@ -35,6 +37,10 @@ def make_parser() -> argparse.ArgumentParser:
     command.add_argument("--full", action="store_true", help="add long campaigns and sanitizers")
     command.add_argument("--preset", choices=PRESETS)
 
+    for name, purpose in (("lint", "check style and types"), ("format", "reformat")):
+        command = commands.add_parser(name, help=f"{purpose}: the files given, or all")
+        command.add_argument("paths", nargs="*", type=Path, help="files or folders")
+
     commands.add_parser("bench", help="build, then time howdah beside its peers", add_help=False)
 
     command = commands.add_parser("cluster", help="start or stop a real HDFS on loopback")
@@ -58,6 +64,10 @@ def main() -> int:
             build(options.preset, options.targets)
         case "test":
             run_tests(options.preset, options.full, rest)
+        case "lint":
+            lint(options.paths)
+        case "format":
+            reformat(options.paths)
         case "bench":
             build(targets=["howdah", "fault_proxy"])
             os.execv(sys.executable, [sys.executable, "-P", "-m", "bench", *rest])

@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Sequence
 
-from tools.workspace import HOME, PREFIX, ROOT, build_directory, locked, tool
+from tools.workspace import HOME, PREFIX, ROOT, build_directory, tool
 
 # An activated conda environment sets these to flags that would override the preset's.
 _FOREIGN_FLAGS = ("CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS")
@@ -38,5 +38,4 @@ def build(preset: str = "release", targets: Sequence[str] = ()) -> None:
         configure = [tool("cmake"), "--preset", preset, "--log-level=WARNING"]
         subprocess.run(configure, cwd=ROOT, env=environment, check=True)
     ninja = [tool("ninja"), f"-j{processors()}", *targets]
-    with locked("build"):
-        subprocess.run(ninja, cwd=directory, env=environment, check=True)
+    subprocess.run(ninja, cwd=directory, env=environment, check=True)
