@@ -22,8 +22,9 @@ class Configuration {
 
   /// The value, trimmed.
   [[nodiscard]] std::optional<std::string> get(std::string_view key) const;
-  /// The trimmed, non-empty items of a list separated by commas.
+  /// The trimmed, non-empty items of a list separated by commas or line ends.
   [[nodiscard]] std::vector<std::string> get_list(std::string_view key) const;
+  /// As in Java, anything but "true" or "false", in any letter case, gives `fallback`.
   [[nodiscard]] bool get_bool(std::string_view key, bool fallback) const;
   [[nodiscard]] std::optional<std::int64_t> get_integer(std::string_view key) const;
   [[nodiscard]] std::optional<double> get_real(std::string_view key) const;
@@ -37,10 +38,16 @@ class Configuration {
 
  private:
   struct Setting {
-    std::string value;
+    /// None for a key that is final without a value.
+    std::optional<std::string> value;
     std::string source;
     bool is_final = false;
   };
+
+  [[nodiscard]] const Setting* find(std::string_view key) const;
+  /// The value as `parse` reads it; `expected` says what that takes, for the error.
+  template <class Parse>
+  auto get_parsed(std::string_view key, std::string_view expected, Parse parse) const;
 
   std::map<std::string, Setting, std::less<>> settings_;
 };

@@ -1,0 +1,105 @@
+#include "connection/cluster_settings.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+
+#include "base/accounts.h"
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/path.h"
+#include "base/text.h"
+
+namespace howdah {
+namespace {
+
+/// What is out of reach counts as there, so that reading it reports why.
+bool may_exist(const std::string& path) {
+  return ::access(path.c_str(), F_OK) == 0 || errno == EACCES;
+}
+
+bool is_directory(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+/// Returns whether the directory held a site file.
+bool add_directory(hadoop::Configuration& configuration, const std::string& directory) {
+  bool found = false;
+  for (const char* name : {"core-site.xml", "hdfs-site.xml"}) {
+    const std::string file = join_path(directory, name);
+    std::error_code ignored;
+    // A dangling link is a configuration that got lost, not one that was never there.
+    if (!may_exist(file) && !std::filesystem::is_symlink(file, ignored)) continue;
+    configuration.add_file(file);
+    found = true;
+  }
+  return found;
+}
+
+void add_named(hadoop::Configuration& configuration, const std::string& conf) {
+  const auto places = may_exist(conf) ? std::vector<std::string_view>{conf} : split(conf, ',');
+  for (const std::string_view item : places) {
+    const std::string place(trim(item));
+    if (place.empty()) continue;
+    if (!is_directory(place)) {
+      configuration.add_file(place);
+    } else if (!add_directory(configuration, place)) {
+      fail(ErrorCode::configuration, "--conf {}: holds neither core-site.xml nor hdfs-site.xml",
+           place);
+    }
+  }
+}
+
+void add_from_environment(hadoop::Configuration& configuration) {
+  if (const auto named = environment_variable("HADOOP_CONF_DIR").value_or(""); !named.empty()) {
+    if (!is_directory(named)) {
+      fail(ErrorCode::configuration, "HADOOP_CONF_DIR is {}, which is not a directory", named);
+    }
+    add_directory(configuration, named);
+    return;
+  }
+  const std::string home = environment_variable("HADOOP_HOME").value_or("");
+  if (home.empty() || !add_directory(configuration, join_path(home, "etc/hadoop"))) {
+    add_directory(configuration, "/etc/hadoop/conf");
+  }
+}
+
+std::string option_or_variable(const std::string& option, const std::string& variable) {
+  return option.empty() ? environment_variable(variable).value_or("") : option;
+}
+
+}  // namespace
+
+hadoop::Configuration load_configuration(const ClientOptions& options) {
+  hadoop::Configuration configuration;
+  if (options.conf.empty()) {
+    add_from_environment(configuration);
+  } else {
+    add_named(configuration, options.conf);
+  }
+  for (const std::string_view setting : options.settings) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string_view::npos || trim(setting.substr(0, equals)).empty()) {
+      // Its text is not shown: it may be a secret.
+      fail(ErrorCode::usage, "-D takes key=value, and one was given without a key and '='");
+    }
+    configuration.set(setting.substr(0, equals), setting.substr(equals + 1), "-D");
+  }
+  if (!options.fs.empty()) configuration.set("fs.defaultFS", options.fs, "--fs");
+  return configuration;
+}
+
+hadoop::Identity choose_identity(const ClientOptions& options) {
+  hadoop::Identity identity{
+      .user = option_or_variable(options.user, "HADOOP_USER_NAME"),
+      .proxy_user = option_or_variable(options.proxy_user, "HADOOP_PROXY_USER")};
+  if (identity.user.empty()) identity.user = user_name(::getuid()).value_or("");
+  if (identity.user.empty()) {
+    fail(ErrorCode::configuration, "user number {} has no login name; give --user", ::getuid());
+  }
+  return identity;
+}
+
+}  // namespace howdah

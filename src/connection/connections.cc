@@ -1,0 +1,210 @@
+#include "connection/connections.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <mutex>
+
+#include "base/fork.h"
+#include "base/path.h"
+#include "connection/cluster_settings.h"
+#include "connection/uri.h"
+#include "store/hdfs/hdfs_store.h"
+#include "store/local/local_store.h"
+
+namespace howdah {
+namespace {
+
+[[noreturn]] void refuse_scheme(std::string_view scheme, std::string_view source) {
+  static constexpr auto planned =
+      std::to_array<std::string_view>({"viewfs", "webhdfs", "swebhdfs", "s3", "s3a", "oss", "gs",
+                                       "wasb", "wasbs", "abfs", "abfss", "adl"});
+  // The rest of the path is not shown: it may hold a secret.
+  if (std::ranges::contains(planned, scheme)) {
+    fail(ErrorCode::unsupported, "{}{}: paths are not supported yet; hdfs: and file: paths are",
+         source, scheme);
+  }
+  fail(ErrorCode::usage,
+       "{}unknown scheme \"{}\": use hdfs: or file:, or ./ before a local name with a colon",
+       source, scheme);
+}
+
+/// The normal, absolute form of a local path. The system resolves it up to its last "..", since
+/// after a link that does not lead back to where the text says.
+std::string absolute_local_path(const std::string& path) {
+  namespace fs = std::filesystem;
+  if (path.contains('\0')) fail(ErrorCode::invalid_path, "a path cannot hold a NUL character");
+  const std::size_t last_parent = ("/" + path + "/").rfind("/../");
+  if (last_parent == std::string::npos && path.starts_with('/')) return normalize_path(path);
+  const std::size_t resolved = last_parent == std::string::npos ? 0 : last_parent + 2;
+  std::error_code error;
+  const fs::path start = fs::canonical(resolved == 0 ? "." : path.substr(0, resolved), error);
+  if (error) throw system_error(error.value(), "file:" + path);
+  return normalize_path(start.string() + "/" + path.substr(resolved));
+}
+
+/// The Hadoop side of a client. It is made when a path first needs it.
+class Cluster {
+ public:
+  explicit Cluster(const ClientOptions& options)
+      : options_(options),
+        configuration_(std::make_shared<hadoop::Configuration>(load_configuration(options))) {}
+
+  /// fs.defaultFS, with the scheme "hdfs" or "file"; none if it is not set.
+  const std::optional<Uri>& default_fs() {
+    if (default_fs_) return default_fs_;
+    std::string text = configuration_->get("fs.defaultFS").value_or("");
+    if (text.empty()) return default_fs_;
+    // Hadoop still takes these two old forms.
+    if (text == "local") text = "file:///";
+    if (!text.contains('/')) text.insert(0, "hdfs://");
+    const Uri uri = parse_uri(text);
+    if (uri.scheme.empty() || (uri.scheme == "hdfs" && uri.authority.empty())) {
+      fail(ErrorCode::configuration, "{}needs a scheme and a host, as in hdfs://namenode:8020",
+           default_fs_source());
+    }
+    if (uri.scheme != "hdfs" && uri.scheme != "file")
+      refuse_scheme(uri.scheme, default_fs_source());
+    return default_fs_ = uri;
+  }
+
+  /// An empty `authority` is that of the default file system.
+  Location locate(std::string authority, const std::string& path) {
+    if (authority.empty()) {
+      const std::optional<Uri>& fallback = default_fs();
+      if (!fallback || fallback->scheme != "hdfs") {
+        fail(ErrorCode::configuration,
+             "hdfs://{}: names no cluster, and fs.defaultFS is not HDFS; write hdfs://namenode{} "
+             "or give --conf or --fs",
+             path, path);
+      }
+      authority = fallback->authority;
+    }
+    return {.store = store(authority),
+            .path = normalize_path(path.starts_with('/') ? path : join_path(home(), path))};
+  }
+
+ private:
+  [[nodiscard]] std::string_view default_fs_source() const {
+    return options_.fs.empty() ? "fs.defaultFS: " : "--fs: ";
+  }
+
+  [[nodiscard]] std::string home() const {
+    const std::string user = choose_identity(options_).effective_user();
+    return fmt::format("/{}/{}", configuration_->get("dfs.user.home.dir.prefix").value_or("/user"),
+                       user.substr(0, user.find_first_of("/@")));
+  }
+
+  std::shared_ptr<Store> store(const std::string& authority) {
+    if (!is_host_and_port(authority)) {
+      // Not shown: it may be the start of a password that holds a '/'.
+      fail(ErrorCode::usage, "an hdfs:// address has a port that is not a number");
+    }
+    std::shared_ptr<Store>& store = stores_[has_port(authority) ? authority : authority + ":8020"];
+    if (!store) {
+      store = make_hdfs_store({.authority = authority,
+                               .configuration = configuration_,
+                               .identity = choose_identity(options_),
+                               .retries = options_.retries,
+                               .retry_interval = options_.retry_interval});
+    }
+    return store;
+  }
+
+  ClientOptions options_;
+  std::shared_ptr<const hadoop::Configuration> configuration_;
+  std::optional<Uri> default_fs_;
+  std::map<std::string, std::shared_ptr<Store>> stores_;
+};
+
+}  // namespace
+
+class Connections::State {
+ public:
+  explicit State(ClientOptions options) : options_(std::move(options)) {}
+
+  [[nodiscard]] Location local(const std::string& path) const {
+    return {.store = local_, .path = absolute_local_path(path)};
+  }
+
+  [[nodiscard]] Location file_url(const Uri& uri) const {
+    if (!uri.authority.empty() && uri.authority != "localhost") {
+      fail(ErrorCode::usage,
+           "a file: path cannot name a host; write file:///absolute/path or file:relative/path");
+    }
+    if (uri.path.empty()) fail(ErrorCode::usage, "the path after file: is empty");
+    return local(uri.path);
+  }
+
+  Location hdfs_url(const Uri& uri) {
+    if (uri.authority.empty() && !uri.path.starts_with('/')) {
+      fail(ErrorCode::usage, "hdfs:{}: write hdfs:///absolute/path or hdfs://namenode/path",
+           uri.path);
+    }
+    return with_cluster([&](Cluster& cluster) {
+      return cluster.locate(uri.authority, uri.path.empty() ? "/" : uri.path);
+    });
+  }
+
+  Location bare(const std::string& path, Intent intent) {
+    if (path.starts_with("./") || path.starts_with("../")) return implicitly_local(path, intent);
+    return with_cluster([&](Cluster& cluster) {
+      const std::optional<Uri>& default_fs = cluster.default_fs();
+      if (default_fs && default_fs->scheme == "hdfs") return cluster.locate({}, path);
+      if (!default_fs && intent != Intent::read) {
+        fail(ErrorCode::usage,
+             "{}: no default file system is configured; for a cluster give --conf or --fs, and "
+             "for the local disk write {}",
+             path, file_form(path));
+      }
+      return implicitly_local(path, intent);
+    });
+  }
+
+ private:
+  struct Shared {
+    std::mutex mutex;
+    std::optional<Cluster> cluster;
+  };
+
+  static std::string file_form(const std::string& path) {
+    return (path.starts_with("//") ? "file://" : "file:") + path;
+  }
+
+  [[nodiscard]] Location implicitly_local(const std::string& path, Intent intent) const {
+    if (intent == Intent::remove) {
+      fail(ErrorCode::usage, "{}: is on the local disk; to delete there, write {}", path,
+           file_form(path));
+    }
+    return local(path);
+  }
+
+  template <class Work>
+  Location with_cluster(Work work) {
+    Shared& shared = shared_.get();
+    const std::scoped_lock lock(shared.mutex);
+    if (!shared.cluster) shared.cluster.emplace(options_);
+    return work(*shared.cluster);
+  }
+
+  ClientOptions options_;
+  std::shared_ptr<Store> local_ = make_local_store();
+  PerProcess<Shared> shared_;
+};
+
+Connections::Connections(ClientOptions options)
+    : state_(std::make_unique<State>(std::move(options))) {}
+
+Connections::~Connections() = default;
+
+Location Connections::resolve(std::string_view path, Intent intent) {
+  if (path.empty()) fail(ErrorCode::usage, "the path is empty");
+  const Uri uri = parse_uri(path);
+  if (uri.scheme.empty()) return state_->bare(uri.path, intent);
+  if (uri.scheme == "file") return state_->file_url(uri);
+  if (uri.scheme == "hdfs") return state_->hdfs_url(uri);
+  refuse_scheme(uri.scheme, "");
+}
+
+}  // namespace howdah
