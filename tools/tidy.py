@@ -58,13 +58,12 @@ def _units() -> list[Unit]:
         heading, *names = record.splitlines()
         files = (_own_file(name.strip()) for name in names)
         inputs[heading.rpartition(": #deps")[0]] = frozenset(filter(None, files))
-    return [
-        Unit(
-            Path(entry["file"]), entry["command"], inputs[os.path.relpath(entry["output"], _BUILD)]
-        )
-        for entry in json.loads((_BUILD / "compile_commands.json").read_text())
-        if not Path(entry["file"]).is_relative_to(_BUILD)
-    ]
+    units = []
+    for entry in json.loads((_BUILD / "compile_commands.json").read_text()):
+        source, output = Path(entry["file"]), os.path.relpath(entry["output"], _BUILD)
+        if output in inputs and not source.is_relative_to(_BUILD):
+            units.append(Unit(source, entry["command"], inputs[output]))
+    return units
 
 
 def _covering(units: Sequence[Unit], files: Sequence[Path]) -> list[Unit]:
