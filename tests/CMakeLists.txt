@@ -13,3 +13,6 @@ foreach(suite unit cluster)
   # Optimising test bodies doubles their compile time and gains nothing.
   target_compile_options(${suite}_tests PRIVATE -O0)
 endforeach()
+
+add_executable(fault_proxy proxy/main.cc proxy/link.cc proxy/rpc_frames.cc)
+target_link_libraries(fault_proxy PRIVATE Threads::Threads)

@@ -4,6 +4,7 @@ import getpass
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 from typing import Self
 
@@ -18,6 +19,8 @@ _MAIN_CLASSES = {
     "datanode": "org.apache.hadoop.hdfs.server.datanode.DataNode",
 }
 _OPTIMISED = ("-XX:+UseParallelGC", "-Xms512m", "-Xmx4g")
+# From a NameNode that is still starting, and from a connection to the one before it.
+_NOT_YET = ("RetriableException", "StandbyException", "EOFException")
 
 
 class Cluster:
@@ -38,6 +41,7 @@ class Cluster:
         self.namenodes = [each for each in self.daemons if each.name.startswith("namenode")]
         self.datanodes = [each for each in self.daemons if each.name.startswith("datanode")]
         self._detached = detached
+        self._last_spawn = 0.0
         self._oracle: OracleProcess | None = None
 
     @classmethod
@@ -151,10 +155,11 @@ class Cluster:
         try:
             if len(self.namenodes) > 1 and "active" not in [*map(self.ha_state, self.namenodes)]:
                 self.ha_state(self.namenodes[0], "active")
-            live = self.oracle.live_datanodes(within=3)
-            return len(live) == len(self.datanodes) and not self.oracle.safe_mode()
+            urls = (f"hdfs://{profiles.LOOPBACK}:{each.port}" for each in self.namenodes)
+            counts = (self.oracle.usable_datanodes(url, self._last_spawn) for url in urls)
+            return all(count == len(self.datanodes) for count in counts)
         except JavaError as error:
-            if error.exception.endswith(("RetriableException", "StandbyException")):
+            if error.exception.endswith(_NOT_YET):
                 return False
             raise
 
@@ -170,6 +175,7 @@ class Cluster:
         command = java.command("Launcher", conf_dir, release=self.profile.release, flags=flags)
         main_class = _MAIN_CLASSES[daemon.name.rstrip("0123456789")]
         daemon.spawn([*command, main_class], self._jvm_environment(), self._detached)
+        self._last_spawn = time.time()
 
     def _jvm_flags(self) -> list[str]:
         return [

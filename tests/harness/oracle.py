@@ -223,9 +223,10 @@ class Oracle:
         """Whether the NameNode is in safe mode afterwards."""
         return bool(self.superuser.call("safeMode", action=action))
 
-    def live_datanodes(self, *, within: float) -> set[int]:
-        """The data ports of the DataNodes heard from in the last `within` seconds."""
-        return set(self.superuser.call("liveDataNodes", within=int(within * 1000)))
+    def usable_datanodes(self, namenode_url: str, since: float) -> int:
+        """How many DataNodes one NameNode has heard from since then; none while in safe mode."""
+        arguments = {"server": namenode_url, "since": int(since * 1000)}
+        return int(self.superuser.call("usableDataNodes", **arguments))
 
     def ha_state(self, nameservice: str, namenode: str, become: str = "") -> str:
         """A NameNode's state, after making it `become` active, standby or observer."""

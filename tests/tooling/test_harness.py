@@ -10,6 +10,7 @@ import pytest
 
 from harness.cluster import Cluster
 from harness.oracle import JavaError
+from harness.places import HdfsPlace
 from harness.profiles import GROUP, PAGE_SIZE, STRANGER, USER
 from harness.waiting import wait_until
 from tools.workspace import ROOT
@@ -86,3 +87,24 @@ os._exit(7)
     with Cluster.attach(tmp_path) as cluster:
         assert starter.returncode == 7
         wait_until(lambda: not any(daemon.pid for daemon in cluster.daemons), "the daemons to end")
+
+
+def test_a_cluster_serves_through_failovers_and_restarts(clusters):
+    cluster = clusters["ha"]
+    place = HdfsPlace(cluster)
+    for kill in (False, True):
+        before = cluster.active_namenode()
+        cluster.fail_over(kill=kill)
+        assert cluster.active_namenode() is not before
+        place.write(f"after-{kill}", "data")
+    cluster.datanodes[0].kill()
+    cluster.heal()
+    assert cluster.is_running()
+    assert place.files() == {"after-False": b"data", "after-True": b"data"}
+
+
+def test_the_oldest_hadoop_stores_files(clusters):
+    place = HdfsPlace(clusters["hadoop2"])
+    place.write("file", "data")
+    assert place.read("file") == b"data"
+    assert "version = 2.7.3" in place.cluster.namenodes[0].log.read_text()

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -65,7 +66,8 @@ public final class Operations {
 
   Operations(JsonObject request) throws IOException {
     this.request = request;
-    this.fs = (DistributedFileSystem) FileSystem.get(CONF);
+    URI server = has("server") ? URI.create(text("server")) : FileSystem.getDefaultUri(CONF);
+    this.fs = (DistributedFileSystem) FileSystem.get(server, CONF);
   }
 
   // Content.
@@ -214,15 +216,15 @@ public final class Operations {
     return fs.setSafeMode(SafeModeAction.valueOf(text("action")));
   }
 
-  public List<Integer> liveDataNodes() throws IOException {
-    List<Integer> ports = new ArrayList<>();
+  public int usableDataNodes() throws IOException {
+    int count = 0;
     for (DatanodeInfo node : fs.getDataNodeStats(HdfsConstants.DatanodeReportType.LIVE)) {
       // A node has no capacity, and gets no blocks, until its first heartbeat.
-      if (node.getCapacity() > 0 && !node.isStale(number("within"))) {
-        ports.add(node.getXferPort());
+      if (node.getCapacity() > 0 && node.getLastUpdate() >= number("since")) {
+        count++;
       }
     }
-    return ports;
+    return fs.setSafeMode(SafeModeAction.GET, false) ? 0 : count;
   }
 
   public String haState() throws IOException {
