@@ -106,6 +106,8 @@ class Running:
         return result
 
     def kill(self) -> None:
+        if self._errors.closed:
+            return
         self.process.kill()
         with contextlib.suppress(BrokenPipeError), self.process, self._errors:
             pass  # Leaving the block closes the pipes and reaps the process.
