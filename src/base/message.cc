@@ -96,7 +96,7 @@ class Message::Parser {
   }
 
   [[nodiscard]] Role role_of(std::string_view key) const {
-    if (!key.starts_with(body_key_)) return Role::header;
+    if (body_key_.empty() || !key.starts_with(body_key_)) return Role::header;
     key.remove_prefix(body_key_.size());
     if (key.empty()) return Role::body;
     return key == "_base64" ? Role::base64_body : Role::header;
@@ -164,8 +164,7 @@ std::optional<std::string_view> Message::walk(std::string_view key) const {
     const Member* outer = find(Role::header, key.substr(0, dot));
     if (outer == nullptr || outer->kind != '{') continue;
     Message inner;
-    inner.parse(view(outer->text));
-    for (Member& member : inner.members_) member.role = Role::header;
+    inner.parse(view(outer->text), {});
     if (const auto text = inner.header(key.substr(dot + 1))) return nested_header_ = *text;
   }
   return std::nullopt;
@@ -202,6 +201,19 @@ void Message::write_headers(JsonWriter& json, std::span<const std::string_view> 
 
 void Message::write_members(JsonWriter& json, std::span<const std::string_view> replaced) const {
   write(json, replaced, true);
+}
+
+Message Message::without_body() const {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object();
+  for (const Member& member : members_) {
+    if (member.role == Role::header) json.raw(view(member.whole));
+  }
+  json.end_object();
+  Message headers;
+  headers.parse(text, {});
+  return headers;
 }
 
 }  // namespace howdah

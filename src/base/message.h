@@ -24,7 +24,8 @@ class Message {
   explicit Message(std::string_view json) { parse(json); }
 
   /// Replaces the content and reuses the memory. The body is under `body_key`, or under that name
-  /// with "_base64" added. Throws `bad_input` or `limit`, and is then empty.
+  /// with "_base64" added; with an empty `body_key` every key is a header. Throws `bad_input` or
+  /// `limit`, and is then empty.
   void parse(std::string_view json, std::string_view body_key = "body");
   void clear();
 
@@ -45,6 +46,8 @@ class Message {
   void write_headers(JsonWriter& json, std::span<const std::string_view> replaced) const;
   /// As `write_headers`, with the body.
   void write_members(JsonWriter& json, std::span<const std::string_view> replaced) const;
+
+  [[nodiscard]] Message without_body() const;
 
   /// Where it stood in its input, from 1; 0 if it came from nowhere.
   [[nodiscard]] std::size_t line() const { return line_; }

@@ -30,6 +30,17 @@ void append_quoted(std::string& out, std::string_view value, TemplateKind kind) 
   }
 }
 
+/// The local date and time. A busy stream asks for the same second many times over.
+const std::pair<std::string, std::string>& local_digits(Timestamp now) {
+  thread_local std::optional<std::chrono::sys_seconds> known;
+  thread_local std::pair<std::string, std::string> digits;
+  if (const auto second = std::chrono::floor<std::chrono::seconds>(now); known != second) {
+    digits = {local_time(now, "%Y%m%d"), local_time(now, "%H%M%S")};
+    known = second;
+  }
+  return digits;
+}
+
 /// The length of "scheme://authority" or "name:" at the start of `path`; 0 if it has neither.
 std::size_t store_prefix_length(std::string_view path) {
   const std::size_t colon = path.find_first_of(":/");
@@ -135,10 +146,10 @@ bool Template::append(std::string& out, const Part& part, const Message& message
       fmt::format_to(std::back_inserter(out), "{:0{}}", stamp.counter, part.width);
       break;
     case Source::date:
-      out += local_time(stamp.now, "%Y%m%d");
+      out += local_digits(stamp.now).first;
       break;
     case Source::time:
-      out += local_time(stamp.now, "%H%M%S");
+      out += local_digits(stamp.now).second;
       break;
   }
   return true;

@@ -1,5 +1,5 @@
 howdah_layer(cli USES ops LIBRARIES CLI11::CLI11 indicators::indicators)
 target_compile_definitions(howdah_cli PRIVATE HOWDAH_VERSION="${PROJECT_VERSION}")
 
-add_executable(howdah EXCLUDE_FROM_ALL main.cc)
+add_executable(howdah main.cc)
 target_link_libraries(howdah PRIVATE howdah_cli)

@@ -48,8 +48,10 @@ LineInput& Invocation::input() { return input_ ? *input_ : input_.emplace(STDIN_
 
 MessageRouter& Invocation::router() {
   if (router_) return *router_;
-  return router_.emplace(options(message_declaration()), results(), STDIN_FILENO,
-                         [this](const Error& error) { failed(error); });
+  MessageRouter::Hooks hooks{
+      .on_first_failure = [this](const Error& error) { failed(error); },
+      .hide_secrets = [this](const Error& error) { return console_->secrets().hide(error); }};
+  return router_.emplace(options(message_declaration()), results(), STDIN_FILENO, std::move(hooks));
 }
 
 void Invocation::note(std::string_view text) {

@@ -129,7 +129,8 @@ class Program {
   }
 
   int stop_with(const Error& error) {
-    if (error.code() != ErrorCode::cancelled) console_.note(error.message());
+    // Cancellation goes without saying, unless the error adds what it left behind.
+    if (error.message() != "cancelled") console_.note(error.message());
     const bool failed_before = report_.error.has_value();
     if (!failed_before) report_.error = error;
     return failed_before && exit_status(error) == exit_not_found ? exit_failed : exit_status(error);
@@ -146,10 +147,8 @@ class Program {
         .field("count", report_.count.load())
         .field("bytes", report_.bytes.load())
         .field("seconds", std::chrono::duration<double>(elapsed).count())
-        .field("error", report_.error.transform([&](const Error& error) {
-          return Error(error.code(), secrets.hide(error.message()), error.remote_type(),
-                       secrets.hide(error.trace()));
-        }))
+        .field("error",
+               report_.error.transform([&](const Error& error) { return secrets.hide(error); }))
         .end_object()
         .end_line();
     const CleanupScope cleanup;

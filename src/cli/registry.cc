@@ -7,6 +7,7 @@ std::span<const RegisteredCommand> registered_commands() {
       // Looking.
       // Removing.
       // Writing.
+      {.name = "write", .make = write_command},
       // Rows.
   };
   return commands;

@@ -44,6 +44,10 @@ std::string Secrets::hide(std::string_view text) const {
   return hidden;
 }
 
+Error Secrets::hide(const Error& error) const {
+  return {error.code(), hide(error.message()), error.remote_type(), hide(error.trace())};
+}
+
 void Secrets::add(std::string_view before, std::string_view secret, std::string_view after) {
   if (secret.empty()) return;
   replacements_.emplace_back(fmt::format("{}{}{}", before, secret, after),

@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "howdah/error.h"
+
 namespace howdah::cli {
 
 /// The secrets among a run's arguments: passwords in URLs, and values whose key sounds secret, as
@@ -16,6 +18,7 @@ class Secrets {
 
   /// `text` with "***" in place of each.
   [[nodiscard]] std::string hide(std::string_view text) const;
+  [[nodiscard]] Error hide(const Error& error) const;
 
  private:
   void add(std::string_view before, std::string_view secret, std::string_view after);

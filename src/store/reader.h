@@ -18,6 +18,9 @@ class Reader {
   /// The length when it was opened. For a file being written, all that was flushed by then.
   [[nodiscard]] virtual std::uint64_t size() const = 0;
 
+  /// Whether a writer had the file open, where the store can tell.
+  [[nodiscard]] virtual bool may_grow() const { return false; }
+
   /// The length of the parts that are best read in parallel: the block size, where there is one.
   [[nodiscard]] virtual std::uint64_t part_size() const = 0;
 

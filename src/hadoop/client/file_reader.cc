@@ -195,6 +195,7 @@ FileReader::FileReader(std::shared_ptr<Cluster> cluster, std::string path)
     : cluster_(std::move(cluster)), path_(std::move(path)) {
   FileLayout layout = locate_readable(cluster_->session(), path_);
   size_ = layout.length;
+  has_open_block_ = layout.open_block.has_value();
   blocks_ = std::move(layout.blocks);
   std::uint64_t covered = 0;
   for (const LocatedBlock& located : blocks_) {

@@ -19,6 +19,7 @@ class FileReader {
   FileReader(std::shared_ptr<Cluster> cluster, std::string path);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  [[nodiscard]] bool has_open_block() const { return has_open_block_; }
   /// The length of the first block.
   [[nodiscard]] std::uint64_t block_size() const;
 
@@ -31,6 +32,7 @@ class FileReader {
   /// Without gaps from offset 0.
   std::vector<LocatedBlock> blocks_;
   std::uint64_t size_ = 0;
+  bool has_open_block_ = false;
 };
 
 }  // namespace howdah::hadoop

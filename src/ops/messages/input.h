@@ -22,6 +22,7 @@ class LineInput {
   /// or `waker` came first. Throws `limit` for a line longer than a message may be.
   bool fill(Deadline deadline = no_deadline, const Waker* waker = nullptr);
 
+  [[nodiscard]] int fd() const { return fd_; }
   /// Whether every line has been given.
   [[nodiscard]] bool ended() const { return closed_ && start_ == end_; }
   /// The number of the line last given, from 1.

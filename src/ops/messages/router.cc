@@ -41,11 +41,11 @@ bool is_passed_on(const Message& message) {
 }
 
 MessageRouter::MessageRouter(const MessageOptions& options, Output& results, int input_fd,
-                             std::function<void(const Error&)> on_failure)
+                             Hooks hooks)
     : results_(&results),
       stops_on_error_(options.on_error ? options.on_error == OnError::stop
                                        : options.errors.empty()),
-      on_failure_(std::move(on_failure)),
+      hooks_(std::move(hooks)),
       errors_([this](std::string_view text) {
         if (errors_file_) errors_file_->write(text);
       }) {
@@ -66,11 +66,12 @@ void MessageRouter::not_found(const Message& message) {
 
 void MessageRouter::fail(const Message& message, const Error& error, std::string_view error_flag) {
   if (error.code() == ErrorCode::configuration) throw Error(error);
-  if (failures_++ == 0) on_failure_(error.about(fmt::format("line {}", message.line())));
+  if (failures_++ == 0)
+    hooks_.on_first_failure(error.about(fmt::format("line {}", message.line())));
 
   // A change that may have happened is always reported, and marked so that it is not made again.
   const bool unknown = error.code() == ErrorCode::outcome_unknown;
-  if (stops_on_error_ && !errors_file_ && !unknown) return;
+  if (!prints_failures() && !unknown) return;
   Output& out = errors_file_ ? errors_ : *results_;
   const bool has_status = unknown || !errors_file_;
   const bool has_flag = !error_flag.empty() && !errors_file_;
@@ -80,7 +81,7 @@ void MessageRouter::fail(const Message& message, const Error& error, std::string
   message.write_members(json, std::span(own_keys).first((has_status ? 1 : 0) + (has_flag ? 1 : 0)));
   if (has_status) json.field("status", unknown ? "outcome-unknown" : "failed");
   if (has_flag) json.field(error_flag, true);
-  out.end_line(json.field("error", error));
+  out.end_line(json.field("error", hooks_.hide_secrets(error)));
 }
 
 void MessageRouter::route(const Message& message, const Error& error) {

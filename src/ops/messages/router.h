@@ -39,12 +39,19 @@ bool is_passed_on(const Message& message);
 /// Sends each message that gives no ordinary result where it belongs.
 class MessageRouter {
  public:
-  /// `on_failure` hears of the first failure. `input_fd` is what the messages are read from.
-  MessageRouter(const MessageOptions& options, Output& results, int input_fd,
-                std::function<void(const Error&)> on_failure);
+  struct Hooks {
+    std::function<void(const Error&)> on_first_failure;
+    /// Gives an error as it may be printed.
+    std::function<Error(const Error&)> hide_secrets = std::identity();
+  };
+
+  /// `input_fd` is what the messages are read from.
+  MessageRouter(const MessageOptions& options, Output& results, int input_fd, Hooks hooks);
 
   [[nodiscard]] Output& results() const { return *results_; }
   [[nodiscard]] bool stops_on_error() const { return stops_on_error_; }
+  /// Whether failed messages come out, as results or in the file.
+  [[nodiscard]] bool prints_failures() const { return !stops_on_error_ || errors_file_; }
   /// Whether no further message may be started. Those in flight are still reported.
   [[nodiscard]] bool stopped() const { return stops_on_error_ && failures_ > 0; }
   [[nodiscard]] std::uint64_t failures() const { return failures_; }
@@ -65,7 +72,7 @@ class MessageRouter {
  private:
   Output* results_;
   bool stops_on_error_;
-  std::function<void(const Error&)> on_failure_;
+  Hooks hooks_;
   std::optional<SideFile> errors_file_;
   Output errors_;
   std::uint64_t failures_ = 0;

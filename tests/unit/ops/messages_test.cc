@@ -80,8 +80,9 @@ class PipelineTest : public testing::Test {
 
   void run(OnError on_error) {
     LineInput input(reader.get());
-    MessageRouter router({.on_error = on_error}, out, -1,
-                         [&](const Error& error) { first_failure = error.message(); });
+    MessageRouter router(
+        {.on_error = on_error}, out, -1,
+        {.on_first_failure = [&](const Error& error) { first_failure = error.message(); }});
     WorkerPool pool(8);
     MessagePipeline(input, router).run(8, [&](const Message& message) {
       return pool.submit([this, message]() -> Reply {

@@ -1,0 +1,50 @@
+#include "ops/copy/source_file.h"
+
+#include <utility>
+
+namespace howdah {
+namespace {
+
+bool is_same_version(const Entry& a, const Entry& b) {
+  return a.id == b.id && a.size == b.size && a.modified == b.modified;
+}
+
+}  // namespace
+
+SourceFile::SourceFile(Location location) : location_(std::move(location)) {
+  Store& store = *location_.store;
+  Future<Entry> stat = store.stat(location_.path);
+  Result<std::unique_ptr<Reader>> opened = attempt([&] { return store.open(location_.path); });
+  entry_ = stat.get();
+  if (entry_.type == EntryType::link) {
+    location_.path = store.follow_link(location_.path);
+    entry_ = store.stat(location_.path).get();
+  }
+  reader_ = unwrap(std::move(opened));
+}
+
+std::uint16_t SourceFile::permissions() const { return entry_.permissions.value_or(0666) & 0777U; }
+
+bool SourceFile::is_at(const Location& other) const {
+  if (other.store != location_.store) return false;
+  if (other.path == location_.path) return true;
+  const Result<Entry> entry = other.store->stat(other.store->follow_link(other.path)).result();
+  return entry && entry->id != 0 && is_same_version(*entry, entry_);
+}
+
+void SourceFile::check_unchanged() const {
+  Store& store = *location_.store;
+  Result<Entry> now = store.stat(location_.path).result();
+  bool same =
+      !failed_with(now, ErrorCode::not_found) && is_same_version(unwrap(std::move(now)), entry_);
+  // While a file is being written its entry lags behind, and only opening it gives its length.
+  if (same && (reader_->may_grow() || entry_.size != size())) {
+    same = store.open(location_.path)->size() == size();
+  }
+  if (!same) {
+    fail(ErrorCode::changed, "{}: changed while it was being copied; copy it once it is finished",
+         location_.url());
+  }
+}
+
+}  // namespace howdah

@@ -1,0 +1,186 @@
+#include "ops/write/queue.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace howdah::writing {
+namespace {
+
+constexpr std::size_t piece_bytes = std::size_t{128} << 10U;
+constexpr std::size_t max_held_bytes = std::size_t{48} << 20U;
+/// What a lane counts as beside its bytes. It bounds the files in flight too.
+constexpr std::size_t lane_bytes = std::size_t{8} << 10U;
+constexpr std::size_t step_bytes = std::size_t{1} << 10U;
+
+/// Appends are synced once input has paused this long, or their first is this old.
+constexpr Duration quiet_time{2};
+constexpr Duration longest_unsynced{500};
+constexpr Duration idle_time{10'000};
+constexpr Duration idle_check_interval{1000};
+
+/// Any further file is closed at each sync.
+std::size_t open_file_limit() {
+  constexpr rlim_t most = 256;
+  rlimit descriptors{};
+  if (::getrlimit(RLIMIT_NOFILE, &descriptors) != 0) return most;
+  return std::min(most, descriptors.rlim_cur / 4);
+}
+
+std::size_t concurrency(const Location& location) {
+  return location.store->capabilities().transfer_concurrency;
+}
+
+}  // namespace
+
+StepQueue::StepQueue(StepRunner& runner) : runner_(&runner), max_open_files_(open_file_limit()) {}
+
+StepQueue::~StepQueue() { runner_->cancel_all(); }
+
+std::shared_ptr<Delivery> StepQueue::append(const TargetPtr& target, std::uint64_t number,
+                                            std::string_view body, std::string_view separator) {
+  Lane& lane = lane_of(target);
+  if (!lane.unsynced) {
+    lane.unsynced = std::make_shared<Delivery>(Delivery{.first = number});
+    if (unsynced_lanes_++ == 0) overdue_at_ = Clock::now() + longest_unsynced;
+  }
+  std::shared_ptr<Delivery> delivery = lane.unsynced;
+  appended_ = true;
+  lane.gathered.append(body).append(separator);
+  held_bytes_ += body.size() + separator.size();
+  // A piece is sent when the next body would likely not fit, so its buffer never has to grow.
+  if (lane.gathered.size() + body.size() + separator.size() > piece_bytes) {
+    send_gathered(lane, StepEnd::none);
+    if (lane.unsynced) lane.gathered.reserve(piece_bytes);
+  }
+  return delivery;
+}
+
+void StepQueue::add(const TargetPtr& target, Step step) {
+  Lane& lane = lane_of(target);
+  if (step.mode != WriteMode::append || lane.unsynced) close(lane);
+  held_bytes_ += step.bytes.size();
+  push(lane, std::move(step));
+}
+
+Deadline StepQueue::advance() {
+  std::unique_lock lock(mutex_);
+  const std::vector<Lane*> finished = std::exchange(finished_, {});
+  lock.unlock();
+  for (Lane* lane : finished) finish_step(*lane);
+
+  const Deadline now = Clock::now();
+  if (std::exchange(appended_, false)) quiet_at_ = now + quiet_time;
+  const Deadline round_at = std::min(quiet_at_, overdue_at_);
+  if (now >= round_at) hurry();
+  if (now >= idle_check_at_) close_idle(now);
+  return std::min(unsynced_lanes_ > 0 && syncs_in_flight_ == 0 ? round_at : no_deadline,
+                  open_files_ > 0 ? idle_check_at_ : no_deadline);
+}
+
+void StepQueue::hurry() {
+  if (unsynced_lanes_ == 0 || syncs_in_flight_ > 0) return;
+  for (Lane& lane : std::views::values(lanes_)) {
+    if (lane.unsynced) send_gathered(lane, StepEnd::sync);
+  }
+}
+
+void StepQueue::close_all() {
+  for (Lane& lane : std::views::values(lanes_)) close(lane);
+}
+
+bool StepQueue::full() const {
+  return held_bytes_ + (lanes_.size() * lane_bytes) >= max_held_bytes;
+}
+
+StepQueue::Lane& StepQueue::lane_of(const TargetPtr& target) {
+  const auto [place, is_new] = lanes_.try_emplace(target->url);
+  if (is_new) place->second.target = target;
+  return place->second;
+}
+
+/// Returns false if too many files are open.
+bool StepQueue::keep_open(Lane& lane) {
+  if (!lane.stays_open && open_files_ < max_open_files_) {
+    lane.stays_open = true;
+    ++open_files_;
+  }
+  return lane.stays_open;
+}
+
+void StepQueue::send_gathered(Lane& lane, StepEnd end) {
+  if (end != StepEnd::close && !keep_open(lane)) end = StepEnd::close;
+  Step step{.bytes = std::exchange(lane.gathered, {}), .end = end, .delivery = lane.unsynced};
+  if (end != StepEnd::none) {
+    lane.unsynced = nullptr;
+    --unsynced_lanes_;
+  }
+  push(lane, std::move(step));
+}
+
+void StepQueue::close(Lane& lane) {
+  if (lane.unsynced) {
+    send_gathered(lane, StepEnd::close);
+  } else if (lane.stays_open) {
+    push(lane, {.end = StepEnd::close});
+  }
+}
+
+void StepQueue::push(Lane& lane, Step step) {
+  held_bytes_ += step_bytes;
+  if (step.end == StepEnd::sync) ++syncs_in_flight_;
+  lane.steps.push_back(std::move(step));
+  if (lane.steps.size() == 1) start(lane);
+}
+
+/// Runs the lane's first step. One without a delivery only closes the file.
+void StepQueue::start(Lane& lane) {
+  Step& step = lane.steps.front();
+  // Appends from files keep their target open for as long as more of them are waiting.
+  if (step.source && step.mode == WriteMode::append && lane.steps.size() > 1 && keep_open(lane)) {
+    step.end = StepEnd::sync;
+    ++syncs_in_flight_;
+  }
+  if (!pool_) {
+    // Steps are cancelled through the runner, so that each of them ends with a result.
+    const CancelScope never_cancelled({});
+    pool_.emplace(
+        std::max(concurrency(lane.target->location), step.source ? concurrency(*step.source) : 1));
+  }
+  std::ignore = pool_->submit([this, &lane, &step] {
+    if (step.delivery) runner_->run(step, *lane.target, lane.appender);
+    const Result<void> closed =
+        step.end == StepEnd::close ? runner_->close(lane.appender) : Result<void>();
+    const std::scoped_lock lock(mutex_);
+    if (!closed && !close_error_) close_error_ = closed.error();
+    if (finished_.empty()) waker_.wake();
+    finished_.push_back(&lane);
+  });
+}
+
+void StepQueue::finish_step(Lane& lane) {
+  const Step& step = lane.steps.front();
+  held_bytes_ -= step_bytes + step.bytes.size();
+  if (step.end == StepEnd::sync) --syncs_in_flight_;
+  if (step.end != StepEnd::none && step.delivery) step.delivery->done = true;
+  lane.steps.pop_front();
+  lane.idle_at = Clock::now() + idle_time;
+
+  if (!lane.steps.empty()) {
+    start(lane);
+  } else if (!lane.unsynced && !lane.appender) {
+    if (lane.stays_open) --open_files_;
+    lanes_.erase(lanes_.find(lane.target->url));
+  }
+}
+
+void StepQueue::close_idle(Deadline now) {
+  idle_check_at_ = now + idle_check_interval;
+  for (Lane& lane : std::views::values(lanes_)) {
+    if (lane.steps.empty() && !lane.unsynced && now >= lane.idle_at) close(lane);
+  }
+}
+
+}  // namespace howdah::writing
