@@ -15,6 +15,7 @@ dependencies:
   - fmt=12.2
   - indicators=2.3
   - isa-l=2.32
+  - krb5=1.22
   - libdeflate=1.25
   - libhwy=1.4
   - libprotobuf=7.35.1

@@ -47,5 +47,8 @@ def hdfs(name: str, arguments: Sequence[str], environment: dict[str, str]) -> in
         if len(running) != 1:
             raise DevError('choose a cluster first: eval "$(./dev cluster up PROFILE)"')
         environment = Cluster.attach(running[0]).environment() | environment
-    command = java.command(HDFS_TOOLS[name], environment["HADOOP_CONF_DIR"])
+    flags = [*java.QUICK_START]
+    if "KRB5_CONFIG" in environment:  # Java reads KRB5CCNAME, but not this one.
+        flags.append(f"-Djava.security.krb5.conf={environment['KRB5_CONFIG']}")
+    command = java.command(HDFS_TOOLS[name], environment["HADOOP_CONF_DIR"], flags=flags)
     return subprocess.run([*command, *arguments], env=environment).returncode

@@ -5,11 +5,14 @@ import json
 import os
 import shutil
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from harness import java, profiles, site_files
+from harness import java, profiles, secured, site_files
 from harness.daemon import Daemon
+from harness.kdc import Kdc
 from harness.oracle import JavaError, Oracle, OracleProcess
 from harness.profiles import PROFILES, Profile, Settings
 from harness.waiting import wait_until
@@ -75,9 +78,27 @@ class Cluster:
             self._oracle = OracleProcess(command, self._jvm_environment(), log)
         return Oracle(self._oracle, profiles.USER)
 
-    def environment(self) -> dict[str, str]:
-        """The variables that point a client at this cluster, as the ordinary user."""
-        return {"HADOOP_CONF_DIR": str(self.conf_dir), "HADOOP_USER_NAME": profiles.USER}
+    @property
+    def kdc(self) -> Kdc:
+        """Only a profile with `kerberos` has one."""
+        (daemon,) = (each for each in self.daemons if each.name == "kdc")
+        return Kdc(secured.realm(self.profile), daemon)
+
+    def environment(self, user: str = profiles.USER) -> dict[str, str]:
+        """The variables that point a client at this cluster, by default as the ordinary user."""
+        identity = {"HADOOP_USER_NAME": user}
+        if self.profile.kerberos:
+            identity = {"KRB5_CONFIG": str(self.kdc.config), "KRB5CCNAME": self.kdc.cache(user)}
+        return {"HADOOP_CONF_DIR": str(self.conf_dir), **identity}
+
+    @contextmanager
+    def block_token_lifetime(self, seconds: float) -> Iterator[None]:
+        """With `kerberos`: how long new block tokens last, and how often their keys change."""
+        self._set_block_token_lifetime(seconds)
+        try:
+            yield
+        finally:
+            self._set_block_token_lifetime(36000)
 
     def is_running(self) -> bool:
         return all(daemon.pid for daemon in self.daemons)
@@ -129,6 +150,9 @@ class Cluster:
         self.stop()
 
     def _boot(self) -> None:
+        if self.profile.kerberos:
+            self.kdc.create()
+            self._spawn(self.kdc.daemon)
         first, *standbys = self.namenodes
         self._spawn(first, "-Dhowdah.format=true")
         for daemon in self.datanodes:
@@ -163,7 +187,17 @@ class Cluster:
                 return False
             raise
 
+    def _set_block_token_lifetime(self, seconds: float) -> None:
+        orders = [each.directory / "lifetime" for each in self.namenodes if each.pid]
+        for order in orders:
+            order.with_suffix(".part").write_text(str(int(seconds * 1000)))
+            order.with_suffix(".part").rename(order)
+        wait_until(lambda: not any(map(Path.exists, orders)), "the NameNodes to take the lifetime")
+
     def _spawn(self, daemon: Daemon, *extra_flags: str) -> None:
+        if daemon.name == "kdc":
+            self.kdc.spawn(self._detached)
+            return
         flags = [
             *self._jvm_flags(),
             *extra_flags,
@@ -174,6 +208,8 @@ class Cluster:
         conf_dir = daemon.directory / "conf"
         command = java.command("Launcher", conf_dir, release=self.profile.release, flags=flags)
         main_class = _MAIN_CLASSES[daemon.name.rstrip("0123456789")]
+        if self.profile.kerberos and daemon in self.namenodes:
+            main_class = "SecuredNameNode"
         daemon.spawn([*command, main_class], self._jvm_environment(), self._detached)
         self._last_spawn = time.time()
 
@@ -183,6 +219,7 @@ class Cluster:
             "-XX:-UsePerfData",
             "-Djava.net.preferIPv4Stack=true",
             f"-Djdk.net.hosts.file={self.directory / 'hosts'}",
+            *(self.kdc.jvm_flags() if self.profile.kerberos else ()),
         ]
 
     @staticmethod

@@ -207,6 +207,21 @@ class Oracle:
         result = self.call("shell", arguments=arguments)
         return result["status"], result["output"]
 
+    def fetch_token(
+        self, file: Path, *, renewer: str = "", form: Literal["writable", "protobuf"] = "writable"
+    ) -> Path:
+        """Writes a local token file with a new delegation token of this user's, and gives it."""
+        self.call("fetchToken", file=str(file), renewer=renewer, format=form.upper())
+        return file
+
+    def read_tokens(self, file: Path) -> Sequence[dict[str, Any]]:
+        """What Java finds in a local token file. `encoded` is the form that HADOOP_TOKEN takes."""
+        return [*self.call("readTokens", file=str(file))]
+
+    def with_tokens(self, file: Path) -> "Oracle":
+        """A client that has this token file, as it is at the first call, and no ticket."""
+        return self.as_user(f"token:{file}")
+
     # What follows is for the superuser only, and so is done as the superuser.
 
     def set_owner(self, path: str, owner: str | None, group: str | None = None) -> None:

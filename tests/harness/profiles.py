@@ -18,7 +18,7 @@ PROXY_USER = "scheduler"
 LOOPBACK = "127.0.0.1"
 #: Where a proxy can listen on a DataNode's own port, to stand in front of it.
 PROXY_HOST = "127.0.0.2"
-#: How many entries a page of a listing has, in every profile but `single`.
+#: How many entries a page of a listing has, in every profile but `single` and `secure`.
 PAGE_SIZE = 50
 
 
@@ -32,6 +32,8 @@ class Profile:
     release: str = "hadoop3"
     #: Full just-in-time compilation and a large heap: slower to start, but fit to be timed.
     optimised: bool = False
+    #: With a KDC of its own, and the settings in secured.py.
+    kerberos: bool = False
     #: What clients find in HADOOP_CONF_DIR. The daemons have it too.
     site: Settings = field(default_factory=dict)
     #: What only the daemons have.
@@ -60,6 +62,44 @@ _QUICK_TO_NOTICE: Settings = {
     "dfs.datanode.hostname": PROXY_HOST,
 }
 
+_AES: Settings = {"dfs.encrypt.data.transfer.cipher.suites": "AES/CTR/NoPadding"}
+
+
+def protection(level: str) -> Settings:
+    """Asks for a level, or a list of them, on both the RPC and the data connections."""
+    return {"hadoop.rpc.protection": level, "dfs.data.transfer.protection": level}
+
+
+# Among the levels that both ends accept, the client's first wins. So a test picks the level.
+_ANY_LEVEL: Settings = {**_TESTING, **protection("authentication,integrity,privacy")}
+
+_SECURED = (
+    Profile(
+        "secure",
+        datanodes=3,
+        kerberos=True,
+        site={**protection("privacy"), **_AES},
+        server={**_ANY_LEVEL, "dfs.ls.limit": 1000},
+    ),
+    Profile(
+        "secure-ha",
+        datanodes=3,
+        namenodes=2,
+        kerberos=True,
+        site={"hadoop.rpc.protection": "privacy", "dfs.encrypt.data.transfer": True, **_AES},
+        server={**_TESTING, "dfs.ha.tail-edits.period": 1},
+    ),
+    # Its DataNodes decline AES.
+    Profile(
+        "secure-hadoop2",
+        datanodes=3,
+        release="hadoop2",
+        kerberos=True,
+        site=protection("privacy"),
+        server=_ANY_LEVEL,
+    ),
+)
+
 PROFILES = {
     profile.name: profile
     for profile in (
@@ -67,5 +107,6 @@ PROFILES = {
         Profile("standard", datanodes=3, server=_TESTING),
         Profile("ha", datanodes=4, namenodes=2, server={**_TESTING, **_QUICK_TO_NOTICE}),
         Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),
+        *_SECURED,
     )
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import profiles
+from harness import profiles, secured
 from harness.profiles import LOOPBACK, PROXY_HOST, Profile, Settings
 
 #: Each daemon's ports, by what they serve. The first is the one that clients know it by.
@@ -48,7 +48,8 @@ def choose_ports(profile: Profile) -> Ports:
         ("namenode", profile.namenodes, ("rpc", "http")),
         ("datanode", profile.datanodes, ("data", "ipc", "http")),
     )
-    return {
+    kdc = {"kdc": {"kdc": next(free)}} if profile.kerberos else {}
+    return kdc | {
         f"{role}{number + 1}": {service: next(free) for service in services}
         for role, count, services in roles
         for number in range(count)
@@ -72,7 +73,7 @@ def write_settings(directory: Path, settings: Settings) -> None:
 
 def client_settings(profile: Profile, ports: Ports) -> Settings:
     namenodes = [name for name in ports if name.startswith("namenode")]
-    settings = dict(profile.site)
+    settings = {**(secured.client_settings(profile) if profile.kerberos else {}), **profile.site}
     if len(namenodes) == 1:
         settings["fs.defaultFS"] = f"hdfs://{LOOPBACK}:{ports[namenodes[0]]['rpc']}"
     else:
@@ -110,7 +111,9 @@ def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
     """Writes conf/ for clients, NAME/conf/ for each daemon, and the JVMs' hosts file."""
     client = client_settings(profile, ports)
     write_settings(directory / "conf", client)
-    for name in ports:
+    if profile.kerberos:
+        client = {**client, **secured.daemon_settings(profile, directory)}
+    for name in ports.keys() - {"kdc"}:
         home = directory / name
         own = {"hadoop.tmp.dir": str(home), **_own_settings(profile, home, ports[name])}
         write_settings(home / "conf", {**client, **_EVERY_DAEMON, **profile.server, **own})

@@ -1,6 +1,7 @@
 import com.google.gson.Gson;
 import com.google.gson.JsonObject;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -42,6 +43,9 @@ import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.protocol.LocatedBlock;
 import org.apache.hadoop.hdfs.tools.NNHAServiceTarget;
 import org.apache.hadoop.ipc.RPC;
+import org.apache.hadoop.security.Credentials;
+import org.apache.hadoop.security.token.Token;
+import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 import org.apache.hadoop.util.DataChecksum;
 import org.apache.hadoop.util.ToolRunner;
 
@@ -59,6 +63,8 @@ public final class Operations {
     CONF.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 10);
     CONF.setInt("dfs.client.block.write.locateFollowingBlock.retries", 15);
     CONF.setInt("ipc.client.rpc-timeout.ms", 60_000);
+    // Whom the HA protocol expects at the other end, as in `hdfs haadmin`.
+    CONF.set("hadoop.security.service.user.name.key", "${dfs.namenode.kerberos.principal}");
   }
 
   private final JsonObject request;
@@ -208,6 +214,35 @@ public final class Operations {
   public void setErasureCoding() throws IOException {
     fs.enableErasureCodingPolicy(text("policy"));
     fs.setErasureCodingPolicy(path(), text("policy"));
+  }
+
+  // Delegation tokens.
+
+  public void fetchToken() throws IOException {
+    Credentials credentials = new Credentials();
+    fs.addDelegationTokens(text("renewer"), credentials);
+    Credentials.SerializedFormat format = Credentials.SerializedFormat.valueOf(text("format"));
+    credentials.writeTokenStorageFile(new Path("file", null, text("file")), CONF, format);
+  }
+
+  public List<Map<String, Object>> readTokens() throws IOException {
+    List<Map<String, Object>> tokens = new ArrayList<>();
+    Credentials credentials = Credentials.readTokenStorageFile(new File(text("file")), CONF);
+    for (Token<?> token : credentials.getAllTokens()) {
+      var identifier = (AbstractDelegationTokenIdentifier) token.decodeIdentifier();
+      tokens.add(
+          Map.of(
+              "kind", token.getKind().toString(),
+              "service", token.getService().toString(),
+              "owner", identifier.getOwner().toString(),
+              "renewer", identifier.getRenewer().toString(),
+              "real_user", identifier.getRealUser().toString(),
+              "sequence", identifier.getSequenceNumber(),
+              "issued", identifier.getIssueDate(),
+              "max_date", identifier.getMaxDate(),
+              "encoded", token.encodeToUrlString()));
+    }
+    return tokens;
   }
 
   // The cluster.

@@ -35,9 +35,11 @@ public final class Oracle {
   }
 
   private Map<String, Object> answer(JsonObject request) throws Exception {
-    UserGroupInformation user =
-        users.computeIfAbsent(
-            request.get("user").getAsString(), UserGroupInformation::createRemoteUser);
+    String name = request.get("user").getAsString();
+    if (!users.containsKey(name)) {
+      users.put(name, Users.logIn(name));
+    }
+    UserGroupInformation user = users.get(name);
     return user.doAs((PrivilegedExceptionAction<Map<String, Object>>) () -> perform(request));
   }
 

@@ -1,0 +1,32 @@
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.hadoop.hdfs.security.token.block.BlockTokenSecretManager;
+import org.apache.hadoop.hdfs.server.namenode.NameNode;
+
+/**
+ * A NameNode whose block tokens and keys can be made short-lived while it runs. Hadoop's own
+ * settings count in whole minutes, which is too long for a test to wait.
+ *
+ * <p>It takes the lifetime in milliseconds from a file "lifetime" in its working directory, and
+ * removes the file once the new lifetime holds.
+ */
+public final class SecuredNameNode {
+  public static void main(String[] args) throws Exception {
+    try {
+      NameNode node = NameNode.createNameNode(args, null);
+      for (Path order = Path.of("lifetime"); ; Thread.sleep(100)) {
+        if (Files.exists(order)) {
+          long millis = Long.parseLong(Files.readString(order));
+          BlockTokenSecretManager keys =
+              node.getNamesystem().getBlockManager().getBlockTokenSecretManager();
+          keys.setTokenLifetime(millis);
+          keys.setKeyUpdateIntervalForTesting(millis);
+          Files.delete(order);
+        }
+      }
+    } catch (Exception e) {
+      e.printStackTrace();
+      Runtime.getRuntime().halt(1);
+    }
+  }
+}
