@@ -18,7 +18,7 @@ PROXY_USER = "scheduler"
 LOOPBACK = "127.0.0.1"
 #: Where a proxy can listen on a DataNode's own port, to stand in front of it.
 PROXY_HOST = "127.0.0.2"
-#: How many entries a page of a listing has, in every profile but `single` and `secure`.
+#: How many entries a page of a listing has, in every profile but `single`.
 PAGE_SIZE = 50
 
 
@@ -79,7 +79,7 @@ _SECURED = (
         datanodes=3,
         kerberos=True,
         site={**protection("privacy"), **_AES},
-        server={**_ANY_LEVEL, "dfs.ls.limit": 1000},
+        server=_ANY_LEVEL,
     ),
     Profile(
         "secure-ha",
