@@ -19,6 +19,7 @@ dependencies:
   - libdeflate=1.25
   - libhwy=1.4
   - libprotobuf=7.35.1
+  - openssl=3.6
   - pcre2=10.47
   - pugixml=1.15
   - simdjson=4.6

@@ -10,4 +10,6 @@ find_package(protobuf CONFIG REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+# Only their headers are needed to build: src/hadoop/auth loads these two when a run needs them.
+pkg_check_modules(security REQUIRED krb5-gssapi libcrypto>=3)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)

@@ -20,6 +20,14 @@ struct ClientOptions {
   std::string user;
   /// The user to act for. Else HADOOP_PROXY_USER.
   std::string proxy_user;
+  /// The Kerberos principal to be. With neither a keytab nor a password, the cache must hold it.
+  std::string principal;
+  std::string keytab;
+  /// A file whose first line is the principal's password, or a variable that holds it.
+  std::string password_file;
+  std::string password_env;
+  /// A Kerberos ticket cache of any type. Else the default one, or Hadoop's token files.
+  std::string ticket_cache;
   /// How often to repeat a call that lost its connection, after failover has given up.
   unsigned retries = 0;
   std::chrono::milliseconds retry_interval{1000};

@@ -17,6 +17,7 @@ enum class ErrorCode : std::uint8_t {
   not_a_directory,    ///< A file stands where a directory is needed.
   is_a_directory,     ///< A directory stands where a file is needed.
   not_empty,          ///< The directory holds entries.
+  authentication,     ///< The client, or the server, could not prove who it is.
   permission_denied,  ///< The identity may not do this.
   no_space,           ///< A full disk or quota.
   busy,               ///< Another writer holds the file.

@@ -1,2 +1,2 @@
-howdah_layer(base LIBRARIES PkgConfig::pcre2 simdjson::simdjson)
+howdah_layer(base LIBRARIES PkgConfig::pcre2 simdjson::simdjson ${CMAKE_DL_LIBS})
 target_link_libraries(howdah_base PUBLIC fmt::fmt Threads::Threads)

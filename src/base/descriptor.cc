@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/fork.h"
+#include "base/text.h"
 
 namespace howdah {
 namespace {
@@ -79,6 +80,19 @@ std::size_t read_some(int fd, std::span<char> buffer, std::string_view name) {
     if (count >= 0) return static_cast<std::size_t>(count);
     if (errno != EINTR && errno != EAGAIN) throw system_error(errno, name);
   }
+}
+
+std::string read_whole_file(const std::string& path, std::size_t limit) {
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file.is_open()) throw system_error(errno, path);
+  std::string content;
+  std::array<char, 16384> buffer;
+  while (const std::size_t count = read_some(file.get(), buffer, path)) {
+    content.append(buffer.data(), count);
+    if (content.size() > limit)
+      fail(ErrorCode::limit, "{}: is too big for such a file (over {})", path, human_size(limit));
+  }
+  return content;
 }
 
 void write_all(int fd, std::string_view bytes, std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -49,6 +50,9 @@ int wait_ready(int fd, int events, Deadline deadline, const Waker* waker = nullp
 /// Reads what is there from a file, pipe or terminal; 0 at its end. Wakes on cancellation.
 /// `name` is for errors.
 std::size_t read_some(int fd, std::span<char> buffer, std::string_view name);
+
+/// All of a small file, which may be a pipe. More than `limit` bytes is a `limit` error.
+std::string read_whole_file(const std::string& path, std::size_t limit);
 
 /// Writes all of `bytes` to a file, pipe or terminal. Wakes on cancellation.
 void write_all(int fd, std::string_view bytes, std::string_view name);

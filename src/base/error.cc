@@ -24,6 +24,7 @@ Names names_of(ErrorCode code) {
     case not_a_directory:   return {"not-a-directory", "path"};
     case is_a_directory:    return {"is-a-directory", "path"};
     case not_empty:         return {"not-empty", "path"};
+    case authentication:    return {"authentication", "access"};
     case permission_denied: return {"permission-denied", "access"};
     case no_space:          return {"no-space", "system"};
     case busy:              return {"busy", "access"};

@@ -88,6 +88,23 @@ std::string translate(std::string_view rest) {
   return translated;
 }
 
+Owned<pcre2_code> compile(std::string_view pattern, std::uint32_t options) {
+  const std::string translated = translate(valid_utf8(pattern));
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  Owned<pcre2_code> code(
+      pcre2_compile(bytes_of(translated), translated.size(),
+                    options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_EXTENDED_CLASS,
+                    &error, &offset, nullptr),
+      pcre2_code_free);
+  if (!code) {
+    const bool like_glob = pattern.starts_with('*');
+    fail(ErrorCode::usage, "\"{}\" is not a regular expression: {}{}", pattern, describe(error),
+         like_glob ? "; for any text write .* instead of *" : "");
+  }
+  return code;
+}
+
 }  // namespace
 
 struct Regex::Compiled {
@@ -96,19 +113,7 @@ struct Regex::Compiled {
 };
 
 Regex::Regex(std::string_view pattern) {
-  const std::string translated = translate(valid_utf8(pattern));
-  int error = 0;
-  PCRE2_SIZE offset = 0;
-  Owned<pcre2_code> code(pcre2_compile(bytes_of(translated), translated.size(),
-                                       PCRE2_ANCHORED | PCRE2_ENDANCHORED | PCRE2_UTF |
-                                           PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_EXTENDED_CLASS,
-                                       &error, &offset, nullptr),
-                         pcre2_code_free);
-  if (!code) {
-    const bool like_glob = pattern.starts_with('*');
-    fail(ErrorCode::usage, "\"{}\" is not a regular expression: {}{}", pattern, describe(error),
-         like_glob ? "; for any text write .* instead of *" : "");
-  }
+  Owned<pcre2_code> code = compile(pattern, PCRE2_ANCHORED | PCRE2_ENDANCHORED);
   pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE);  // If it fails, matching is only slower.
   compiled_ = std::make_shared<Compiled>(std::string(pattern), std::move(code));
 }
@@ -130,6 +135,24 @@ bool Regex::matches(std::string_view text) const {
          compiled_->pattern, text, describe(outcome));
   }
   return outcome >= 0;
+}
+
+std::string replace_matches(std::string_view text, std::string_view pattern,
+                            std::string_view replacement, bool all) {
+  constexpr std::size_t max_growth = 4096;
+  std::string result(text.size() + max_growth, '\0');
+  PCRE2_SIZE length = result.size();
+  const int outcome =
+      pcre2_substitute(compile(pattern, 0).get(), bytes_of(text), text.size(), 0,
+                       PCRE2_SUBSTITUTE_UNSET_EMPTY | (all ? PCRE2_SUBSTITUTE_GLOBAL : 0), nullptr,
+                       nullptr, bytes_of(replacement), replacement.size(),
+                       reinterpret_cast<PCRE2_UCHAR*>(result.data()), &length);
+  if (outcome < 0) {
+    fail(ErrorCode::usage, "cannot replace \"{}\" by \"{}\": {}", pattern, replacement,
+         describe(outcome));
+  }
+  result.resize(length);
+  return result;
 }
 
 std::string quote_regex(std::string_view text) {

@@ -22,6 +22,10 @@ class Regex {
   std::shared_ptr<const Compiled> compiled_;
 };
 
+/// `text` with the first match of `pattern`, or `all` of them, replaced. "$1" is the first group.
+std::string replace_matches(std::string_view text, std::string_view pattern,
+                            std::string_view replacement, bool all);
+
 /// The pattern that matches exactly `text`.
 std::string quote_regex(std::string_view text);
 

@@ -6,10 +6,12 @@
 #include <filesystem>
 
 #include "base/accounts.h"
+#include "base/descriptor.h"
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "hadoop/auth/login.h"
 
 namespace howdah {
 namespace {
@@ -70,6 +72,41 @@ std::string option_or_variable(const std::string& option, const std::string& var
   return option.empty() ? environment_variable(variable).value_or("") : option;
 }
 
+std::string password_of(const ClientOptions& options) {
+  constexpr std::size_t max_file_size = 65536;
+  const bool in_file = !options.password_file.empty();
+  const auto text = attempt([&] {
+    return in_file ? read_whole_file(options.password_file, max_file_size)
+                   : environment_variable(options.password_env).value_or("");
+  });
+  if (!text) fail(ErrorCode::configuration, "--password-file {}", text.error().message());
+  const std::string_view content = without_bom(*text);
+  const std::string_view password = content.substr(0, content.find_first_of("\r\n"));
+  if (password.empty()) {
+    // The variable is not named: a password may have been given in its place.
+    fail(ErrorCode::configuration, "{} holds no password",
+         in_file ? options.password_file : "the variable that --password-env names");
+  }
+  return std::string(password);
+}
+
+hadoop::KerberosSource kerberos_source(const ClientOptions& options) {
+  const auto given = [](const std::string& option) { return option.empty() ? 0 : 1; };
+  const int passwords = given(options.password_file) + given(options.password_env);
+  const int secrets = passwords + given(options.keytab);
+  if (secrets + given(options.ticket_cache) > 1) {
+    fail(ErrorCode::usage,
+         "give only one of --keytab, --password-file, --password-env and --ticket-cache");
+  }
+  if (secrets > 0 && options.principal.empty()) {
+    fail(ErrorCode::usage, "a keytab or password needs --principal");
+  }
+  return {.principal = options.principal,
+          .keytab = options.keytab,
+          .password = passwords > 0 ? password_of(options) : "",
+          .cache = options.ticket_cache};
+}
+
 }  // namespace
 
 hadoop::Configuration load_configuration(const ClientOptions& options) {
@@ -91,12 +128,15 @@ hadoop::Configuration load_configuration(const ClientOptions& options) {
   return configuration;
 }
 
-hadoop::Identity choose_identity(const ClientOptions& options) {
-  hadoop::Identity identity{
-      .user = option_or_variable(options.user, "HADOOP_USER_NAME"),
-      .proxy_user = option_or_variable(options.proxy_user, "HADOOP_PROXY_USER")};
-  if (identity.user.empty()) identity.user = user_name(::getuid()).value_or("");
-  if (identity.user.empty()) {
+hadoop::Identity choose_identity(const ClientOptions& options,
+                                 const hadoop::Configuration& configuration) {
+  std::string user = option_or_variable(options.user, "HADOOP_USER_NAME");
+  if (user.empty()) user = user_name(::getuid()).value_or("");
+  hadoop::Identity identity = hadoop::log_in(
+      configuration, {.user = std::move(user),
+                      .proxy_user = option_or_variable(options.proxy_user, "HADOOP_PROXY_USER"),
+                      .kerberos = kerberos_source(options)});
+  if (identity.user.empty() && !identity.kerberos) {
     fail(ErrorCode::configuration, "user number {} has no login name; give --user", ::getuid());
   }
   return identity;

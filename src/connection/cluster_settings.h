@@ -10,6 +10,7 @@ namespace howdah {
 /// The site files, then `settings`, then `fs`. Throws if a place that was named is missing.
 hadoop::Configuration load_configuration(const ClientOptions& options);
 
-hadoop::Identity choose_identity(const ClientOptions& options);
+hadoop::Identity choose_identity(const ClientOptions& options,
+                                 const hadoop::Configuration& configuration);
 
 }  // namespace howdah

@@ -81,8 +81,9 @@ class Cluster {
       }
       authority = fallback->authority;
     }
-    return {.store = store(authority),
-            .path = normalize_path(path.starts_with('/') ? path : join_path(home(), path))};
+    const std::shared_ptr<Store> found = store(authority);
+    return {.store = found,
+            .path = normalize_path(path.starts_with('/') ? path : join_path(found->home(), path))};
   }
 
  private:
@@ -90,10 +91,10 @@ class Cluster {
     return options_.fs.empty() ? "fs.defaultFS: " : "--fs: ";
   }
 
-  [[nodiscard]] std::string home() const {
-    const std::string user = choose_identity(options_).effective_user();
-    return fmt::format("/{}/{}", configuration_->get("dfs.user.home.dir.prefix").value_or("/user"),
-                       user.substr(0, user.find_first_of("/@")));
+  /// One login serves every cluster of the configuration.
+  const hadoop::Identity& identity() {
+    if (!identity_) identity_ = choose_identity(options_, *configuration_);
+    return *identity_;
   }
 
   std::shared_ptr<Store> store(const std::string& authority) {
@@ -105,7 +106,7 @@ class Cluster {
     if (!store) {
       store = make_hdfs_store({.authority = authority,
                                .configuration = configuration_,
-                               .identity = choose_identity(options_),
+                               .identity = identity(),
                                .retries = options_.retries,
                                .retry_interval = options_.retry_interval});
     }
@@ -115,6 +116,7 @@ class Cluster {
   ClientOptions options_;
   std::shared_ptr<const hadoop::Configuration> configuration_;
   std::optional<Uri> default_fs_;
+  std::optional<hadoop::Identity> identity_;
   std::map<std::string, std::shared_ptr<Store>> stores_;
 };
 

@@ -19,3 +19,4 @@ target_include_directories(howdah_wire SYSTEM PUBLIC ${generated})
 target_link_libraries(howdah_wire PUBLIC protobuf::libupb)
 
 howdah_layer(hadoop USES net LIBRARIES howdah_wire PkgConfig::isal pugixml::pugixml)
+target_include_directories(howdah_hadoop SYSTEM PRIVATE ${security_INCLUDE_DIRS})

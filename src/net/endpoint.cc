@@ -1,15 +1,15 @@
 #include "net/endpoint.h"
 
 #include <netdb.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cstring>
 #include <memory>
-#include <thread>
 
-#include "base/error.h"
+#include "base/detached.h"
 
 namespace howdah::net {
 namespace {
@@ -35,6 +35,12 @@ Result<std::vector<Address>> look_up(const Endpoint& endpoint, int flags) {
   return addresses;
 }
 
+std::string name_of(const Address& address, int flags) {
+  std::array<char, NI_MAXHOST> name{};
+  ::getnameinfo(address.get(), address.length, name.data(), name.size(), nullptr, 0, flags);
+  return name.data();
+}
+
 }  // namespace
 
 std::string Endpoint::text() const {
@@ -56,34 +62,33 @@ std::optional<Endpoint> parse_endpoint(std::string_view text, std::uint16_t defa
   return endpoint;
 }
 
-std::string Address::host() const {
-  std::array<char, NI_MAXHOST> name{};
-  ::getnameinfo(get(), length, name.data(), name.size(), nullptr, 0, NI_NUMERICHOST);
-  return name.data();
-}
+std::string Address::host() const { return name_of(*this, NI_NUMERICHOST); }
 
 std::vector<Address> resolve(const Endpoint& endpoint, Deadline deadline) {
   if (auto numeric = look_up(endpoint, AI_NUMERICHOST)) return *std::move(numeric);
 
-  // getaddrinfo can be neither timed out nor cancelled, so it runs where it can be left behind.
-  struct Lookup {
-    std::mutex mutex;
-    std::condition_variable_any done;
-    std::optional<Result<std::vector<Address>>> result;
-  };
-  const auto lookup = std::make_shared<Lookup>();
-  std::thread([lookup, endpoint] {
-    auto result = look_up(endpoint, 0);
-    const std::scoped_lock lock(lookup->mutex);
-    lookup->result = std::move(result);
-    lookup->done.notify_all();
-  }).detach();
-  std::unique_lock lock(lookup->mutex);
-  wait_until(lookup->done, lock, deadline, [&] { return lookup->result.has_value(); });
-  if (!lookup->result) {
-    fail(ErrorCode::timeout, "cannot resolve {} (the name server does not answer)", endpoint.host);
-  }
-  return unwrap(*std::move(lookup->result));
+  return run_detached(
+      deadline,
+      make_error(ErrorCode::timeout, "cannot resolve {} (the name server does not answer)",
+                 endpoint.host),
+      [endpoint] { return unwrap(look_up(endpoint, 0)); });
+}
+
+std::string canonical_name(const std::string& host) {
+  const Deadline deadline = Clock::now() + std::chrono::seconds(20);
+  const auto found = attempt([&] {
+    return run_detached(
+        deadline, {ErrorCode::timeout, ""},
+        [address = resolve({.host = host}, deadline).front()] { return name_of(address, 0); });
+  });
+  throw_if_cancelled();
+  return found && !found->empty() ? *found : host;
+}
+
+std::string own_host_name() {
+  std::array<char, NI_MAXHOST> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 }  // namespace howdah::net

@@ -36,4 +36,9 @@ struct Address {
 /// At least one address, IPv4 first as Hadoop's servers listen there; else a `connection` error.
 std::vector<Address> resolve(const Endpoint& endpoint, Deadline deadline);
 
+/// The name that the host's address leads back to; `host` itself if there is none.
+std::string canonical_name(const std::string& host);
+
+std::string own_host_name();
+
 }  // namespace howdah::net

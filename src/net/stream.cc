@@ -16,6 +16,8 @@
 namespace howdah::net {
 namespace {
 
+constexpr std::size_t max_sealed_at_once = std::size_t{512} << 10U;
+
 std::string cause(int error_number) { return std::generic_category().message(error_number); }
 
 /// Returns 0 or an errno.
@@ -48,6 +50,11 @@ Stream::Stream(const Endpoint& peer, Duration connect_timeout, Duration timeout)
        "cannot connect to {} ({})", peer_, cause(error_number));
 }
 
+void Stream::set_seal(std::unique_ptr<Seal> seal) {
+  if (!received().empty()) fail(ErrorCode::protocol, "{} sent data ahead of its protection", peer_);
+  seal_ = std::move(seal);
+}
+
 void Stream::send(std::string_view bytes) {
   while (true) {
     bytes.remove_prefix(try_send(bytes));
@@ -70,6 +77,22 @@ std::string_view Stream::take(std::size_t count) {
 }
 
 std::size_t Stream::try_send(std::string_view first, std::string_view second) {
+  if (!seal_) return send_raw(first, second);
+  if (sealed_plain_ == 0) {
+    for (const std::string_view bytes : {first, second}) {
+      const std::string_view part = bytes.substr(0, max_sealed_at_once - sealed_plain_);
+      seal_->seal(part, sealed_);
+      sealed_plain_ += part.size();
+    }
+  }
+  sealed_sent_ += send_raw(std::string_view(sealed_).substr(sealed_sent_), {});
+  if (sealed_sent_ < sealed_.size()) return 0;
+  sealed_.clear();
+  sealed_sent_ = 0;
+  return std::exchange(sealed_plain_, 0);
+}
+
+std::size_t Stream::send_raw(std::string_view first, std::string_view second) {
   std::array<iovec, 2> parts{
       {{.iov_base = const_cast<char*>(first.data()), .iov_len = first.size()},
        {.iov_base = const_cast<char*>(second.data()), .iov_len = second.size()}}};
@@ -81,14 +104,24 @@ std::size_t Stream::try_send(std::string_view first, std::string_view second) {
 }
 
 bool Stream::try_receive(std::size_t wanted) {
-  make_room(std::max(wanted, received().size() + 1));
-  const ssize_t count = ::recv(socket_.get(), buffer_.get() + end_, capacity_ - end_, 0);
+  make_room(std::max(wanted, filled_ - begin_ + 1));
+  const ssize_t count = ::recv(socket_.get(), buffer_.get() + filled_, capacity_ - filled_, 0);
   if (count == 0) fail(ErrorCode::connection, "{} closed the connection", peer_);
   if (count < 0) {
     if (errno != EAGAIN && errno != EINTR) fail_broken(errno);
     return false;
   }
-  end_ += static_cast<std::size_t>(count);
+  filled_ += static_cast<std::size_t>(count);
+  if (!seal_) {
+    end_ = filled_;
+    return true;
+  }
+  char* const sealed = buffer_.get() + end_;
+  const auto [consumed, produced] = seal_->open({sealed, filled_ - end_});
+  if (produced < consumed)
+    std::memmove(sealed + produced, sealed + consumed, filled_ - end_ - consumed);
+  end_ += produced;
+  filled_ -= consumed - produced;
   return true;
 }
 
@@ -97,7 +130,7 @@ int Stream::wait(bool sending, Deadline deadline, const Waker* waker) const {
 }
 
 void Stream::make_room(std::size_t wanted) {
-  const std::string_view kept = received();
+  const std::string_view kept(buffer_.get() + begin_, filled_ - begin_);
   if (!kept.empty() && begin_ + wanted <= capacity_) return;
   if (const std::size_t needed = std::max(wanted, read_ahead_); capacity_ < needed) {
     capacity_ = std::max(needed, capacity_ + (capacity_ / 2));
@@ -107,8 +140,9 @@ void Stream::make_room(std::size_t wanted) {
   } else {
     std::memmove(buffer_.get(), kept.data(), kept.size());
   }
+  end_ -= begin_;
+  filled_ -= begin_;
   begin_ = 0;
-  end_ = kept.size();
 }
 
 void Stream::fail_silent() const {

@@ -7,6 +7,7 @@
 
 #include "base/descriptor.h"
 #include "net/endpoint.h"
+#include "net/seal.h"
 
 namespace howdah::net {
 
@@ -22,6 +23,9 @@ class Stream {
   [[nodiscard]] Duration timeout() const { return timeout_; }
   void set_timeout(Duration timeout) { timeout_ = timeout; }
 
+  /// From now on, bytes pass through `seal` in both directions.
+  void set_seal(std::unique_ptr<Seal> seal);
+
   /// Sends all of `bytes`.
   void send(std::string_view bytes);
   /// Waits until `count` bytes have arrived, and gives them without consuming them.
@@ -31,7 +35,8 @@ class Stream {
 
   // For callers that send and receive at once.
 
-  /// Sends as much of `first`, then `second`, as fits now, and returns how much that was.
+  /// Sends as much of `first`, then `second`, as fits now, and returns how much that was. The
+  /// next call must begin with the rest, since some of it may have been sealed already.
   std::size_t try_send(std::string_view first, std::string_view second = {});
   /// Adds what has arrived to `received()`, with room for it to reach `wanted` bytes. False if
   /// nothing had. The end of the stream is an error.
@@ -50,6 +55,7 @@ class Stream {
   [[noreturn]] void fail_silent() const;
 
  private:
+  std::size_t send_raw(std::string_view first, std::string_view second);
   void make_room(std::size_t wanted);
   [[noreturn]] void fail_broken(int error_number) const;
 
@@ -59,8 +65,16 @@ class Stream {
   std::size_t read_ahead_ = 4096;
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0;
+  /// Plain bytes lie from `begin_` to `end_`, and those still sealed from there to `filled_`.
   std::size_t begin_ = 0;
   std::size_t end_ = 0;
+  std::size_t filled_ = 0;
+
+  std::unique_ptr<Seal> seal_;
+  /// The wire form of `sealed_plain_` bytes, of which the first `sealed_sent_` have left.
+  std::string sealed_;
+  std::size_t sealed_plain_ = 0;
+  std::size_t sealed_sent_ = 0;
 };
 
 }  // namespace howdah::net

@@ -101,6 +101,8 @@ class Store {
   virtual std::optional<std::string> trash_root(const std::string& /*path*/) {
     return std::nullopt;
   }
+  /// The directory that relative paths start from.
+  [[nodiscard]] virtual std::string home() const { return "/"; }
   /// The address of `path` for a web client: its WebHDFS URL on the active NameNode, else `url`.
   virtual std::string web_url(const std::string& path) { return url(path); }
   /// Where `path` leads once a link in its last part is followed; `path` itself if it is no link.

@@ -218,7 +218,7 @@ void BlockWriter::replace_node() {
     block_.token = std::move(wider.token);
     const auto copied = attempt([&] {
       const auto source =
-          session_.datanodes.connect(block_.replicas[tries % block_.replicas.size()]);
+          session_.datanodes.connect(block_.replicas[tries % block_.replicas.size()], block_.token);
       // The reply comes when the copy is done; allow for 2.5 MB a second.
       source->set_timeout(session_.datanodes.timeout_for_chain(2) +
                           Duration(pipeline_.queued() / 2500));

@@ -76,7 +76,7 @@ std::vector<Replica> in_order_to_try(Session& session, std::vector<Replica> repl
 std::optional<std::uint64_t> ask_visible_length(Session& session, const LocatedBlock& block,
                                                 Failures& failures) {
   for (const Replica& replica : in_order_to_try(session, block.replicas)) {
-    auto length = attempt([&] { return session.datanodes.visible_length(replica, block.block); });
+    auto length = attempt([&] { return session.datanodes.visible_length(replica, block); });
     if (length && *length) return **length;
     if (!length) failures.add(std::move(length).error());
   }
@@ -105,7 +105,8 @@ class BlockRead {
         auto read = read_from(replica);
         if (read) return report_corrupt_replicas(replica);
         failures.add(read.error());
-        session_.read_suspects.add(replica);
+        // An expired token is no fault of the node's.
+        if (!failed_with(read, ErrorCode::permission_denied)) session_.read_suspects.add(replica);
         if (failed_with(read, ErrorCode::corrupt) && !includes(corrupt_, replica)) {
           corrupt_.push_back(replica);
         }
@@ -172,7 +173,7 @@ class BlockRead {
 FileLayout locate_readable(Session& session, const std::string& path) {
   for (Rounds rounds(session.settings);;) {
     auto locating = session.namenode.locate(path);
-    session.require_plain_transfer();
+    session.server_defaults();  // Needed to reach a DataNode; this way it shares the round trip.
     FileLayout layout = locating.get();
     require_plain(layout.encoding);
     if (!layout.open_block) return layout;

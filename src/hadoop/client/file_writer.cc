@@ -11,7 +11,6 @@ namespace {
 using namespace std::chrono_literals;
 
 Checksum checksum_for(Session& session) {
-  session.require_plain_transfer();
   const WriteSettings& settings = session.settings.write;
   const ServerDefaults& defaults = session.server_defaults();
   return Checksum::from_wire(settings.checksum_type.value_or(defaults.checksum_type),

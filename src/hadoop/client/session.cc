@@ -10,7 +10,11 @@ Session::Session(const Settings& configured)
     : settings(configured),
       // Servers take a name that starts with "DFSClient" for a client's and not a DataNode's.
       namenode(settings.rpc, fmt::format("DFSClient_howdah_{}_{}", ::getpid(), random_name())),
-      datanodes(settings.datanodes, namenode.client_name()),
+      datanodes(settings.datanodes, namenode.client_name(),
+                [this]() -> std::optional<TransferKey> {
+                  if (!server_defaults().encrypt_transfer) return std::nullopt;
+                  return namenode.transfer_key().get();
+                }),
       leases(namenode, settings.write.lease_renewal, settings.datanodes.timeout),
       read_suspects(settings.suspicion),
       write_suspects(settings.suspicion) {}
@@ -21,14 +25,6 @@ const ServerDefaults& Session::server_defaults() {
 
 const std::vector<std::string>& Session::snapshot_roots() {
   return snapshot_roots_.get([this] { return namenode.snapshot_roots(); });
-}
-
-void Session::require_plain_transfer() {
-  if (server_defaults().encrypt_transfer) {
-    fail(ErrorCode::unsupported,
-         "the cluster encrypts data in transit (dfs.encrypt.data.transfer), which howdah does not "
-         "support yet");
-  }
 }
 
 void require_plain(const Encoding& encoding) {

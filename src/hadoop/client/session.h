@@ -18,8 +18,6 @@ class Session {
 
   const ServerDefaults& server_defaults();
   const std::vector<std::string>& snapshot_roots();
-  /// Refuses a cluster whose DataNodes want more than plain connections.
-  void require_plain_transfer();
 
   const Settings& settings;
   NameNode namenode;

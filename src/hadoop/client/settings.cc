@@ -1,11 +1,13 @@
 #include "hadoop/client/settings.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "base/error.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "hadoop/client/token_choice.h"
 #include "hadoop/datanode/checksum.h"
 
 namespace howdah::hadoop {
@@ -66,10 +68,38 @@ Duration total_of_pauses(unsigned count, Duration first, Duration longest) {
   return total + (std::min(first, longest) * count);
 }
 
+std::vector<Protection> protections(const Configuration& configuration, std::string_view key) {
+  std::vector<Protection> levels;
+  for (const std::string& name : configuration.get_list(key)) {
+    constexpr std::array all{Protection::authentication, Protection::integrity,
+                             Protection::privacy};
+    const auto* level = std::ranges::find(all, to_lower(name), protection_name);
+    if (level == all.end()) {
+      fail(ErrorCode::configuration, "{} holds {}; use authentication, integrity or privacy", key,
+           name);
+    }
+    levels.push_back(*level);
+  }
+  return levels;
+}
+
+RpcSecurity rpc_security(const Configuration& configuration) {
+  const std::string key = "dfs.namenode.kerberos.principal";
+  RpcSecurity security{
+      .may_fall_back = configuration.get_bool("ipc.client.fallback-to-simple-auth-allowed", false),
+      .server = {.key = key, .name = configuration.get(key).value_or("")}};
+  security.server.pattern = configuration.get(key + ".pattern").value_or(security.server.pattern);
+  if (auto levels = protections(configuration, "hadoop.rpc.protection"); !levels.empty()) {
+    security.accepted = std::move(levels);
+  }
+  return security;
+}
+
 RpcChannelOptions rpc_options(const Configuration& configuration, const Identity& identity) {
   const Keys keys(configuration);
   RpcChannelOptions rpc{.connection = {.protocol = "org.apache.hadoop.hdfs.protocol.ClientProtocol",
-                                       .identity = identity}};
+                                       .identity = identity,
+                                       .security = rpc_security(configuration)}};
   RpcConnectionOptions& connection = rpc.connection;
   connection.connect_timeout =
       keys.timeout("ipc.client.connect.timeout", connection.connect_timeout);
@@ -98,7 +128,9 @@ DataNodeOptions datanode_options(const Configuration& configuration, const Ident
   const Keys keys(configuration);
   DataNodeOptions options{
       .use_host_names = configuration.get_bool("dfs.client.use.datanode.hostname", false),
-      .identity = identity};
+      .identity = identity,
+      .transfer_protection = protections(configuration, "dfs.data.transfer.protection"),
+      .rpc_protection = rpc_security(configuration).accepted};
   options.timeout = keys.timeout("dfs.client.socket-timeout", options.timeout);
   options.idle_connections =
       keys.count<std::size_t>("dfs.client.socketcache.capacity").value_or(options.idle_connections);
@@ -164,28 +196,28 @@ WriteSettings write_settings(const Configuration& configuration, const RpcChanne
 }  // namespace
 
 Settings read_settings(const Configuration& configuration, std::string_view authority,
-                       const Identity& identity) {
-  const std::string authentication =
-      configuration.get("hadoop.security.authentication").value_or("simple");
-  if (to_lower(authentication) != "simple") {
-    fail(ErrorCode::unsupported,
-         "hdfs://{}: the cluster is secured with Kerberos (hadoop.security.authentication is {}), "
-         "which howdah does not support yet",
-         authority, authentication);
+                       const Identity& given) {
+  std::vector<NameNodeAddress> namenodes = find_namenodes(configuration, authority);
+  std::optional<Token> token = choose_token(configuration, authority, namenodes, given);
+  Identity identity = given;
+  if (token) {
+    identity.user = owner_of(configuration, *token);
+    identity.proxy_user.clear();
   }
   const Keys keys(configuration);
   Settings settings{
-      .namenodes = find_namenodes(configuration, authority),
+      .namenodes = std::move(namenodes),
       .rpc = rpc_options(configuration, identity),
       .datanodes = datanode_options(configuration, identity),
       .read_rounds = keys.count<unsigned>("dfs.client.max.block.acquire.failures").value_or(3),
       .read_pause = keys.pause("dfs.client.retry.window.base", 3s),
       .suspicion = keys.pause("dfs.client.write.exclude.nodes.cache.expiry.interval.millis", 10min),
       .umask = configuration.umask(),
-      .home = normalize_path(
-          fmt::format("/{}/{}", configuration.get("dfs.user.home.dir.prefix").value_or("/user"),
-                      identity.effective_user())),
+      .home = normalize_path(fmt::format(
+          "/{}/{}", configuration.get("dfs.user.home.dir.prefix").value_or("/user"),
+          identity.effective_user().substr(0, identity.effective_user().find_first_of("/@")))),
       .has_trash = configuration.get_real("fs.trash.interval").value_or(0) > 0};
+  settings.rpc.connection.security.token = std::move(token);
   settings.write = write_settings(configuration, settings.rpc);
   for (const NameNodeAddress& namenode : settings.namenodes) {
     settings.rpc.servers.push_back(namenode.rpc);

@@ -62,8 +62,8 @@ struct Settings {
   bool has_trash = false;
 };
 
-/// Refuses a secured cluster.
+/// Where a token serves, its owner becomes the user.
 Settings read_settings(const Configuration& configuration, std::string_view authority,
-                       const Identity& identity);
+                       const Identity& given);
 
 }  // namespace howdah::hadoop

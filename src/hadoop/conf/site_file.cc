@@ -1,6 +1,5 @@
 #include "hadoop/conf/site_file.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -24,20 +23,9 @@ constexpr int max_depth = 64;
 constexpr int max_files = 1000;
 
 std::string read_text(const std::string& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  if (!file.is_open()) {
-    throw Error(ErrorCode::configuration, system_error(errno, path).message());
-  }
-  std::string text;
-  std::string piece(std::size_t{16} << 10, '\0');
-  while (const std::size_t count = read_some(file.get(), piece, path)) {
-    text.append(piece, 0, count);
-    if (text.size() > max_file_bytes) {
-      fail(ErrorCode::configuration, "{}: is too big for a configuration file (over {})", path,
-           human_size(max_file_bytes));
-    }
-  }
-  return text;
+  auto text = attempt([&] { return read_whole_file(path, max_file_bytes); });
+  if (text || failed_with(text, ErrorCode::cancelled)) return unwrap(std::move(text));
+  throw Error(ErrorCode::configuration, text.error().message());
 }
 
 /// The element's name without its namespace prefix, which Hadoop ignores.

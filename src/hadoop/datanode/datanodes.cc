@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/time.h"
 #include "datanode.upb.h"
 #include "hadoop/rpc/channel.h"
 #include "hadoop/rpc/remote_error.h"
@@ -18,10 +19,41 @@ const std::string& DataNodes::host_of(const Replica& replica) const {
   return options_.use_host_names ? replica.host : replica.ip;
 }
 
-std::unique_ptr<net::Stream> DataNodes::connect(const Replica& replica) const {
-  return std::make_unique<net::Stream>(
-      net::Endpoint{.host = host_of(replica), .port = replica.transfer_port}, options_.timeout,
-      options_.timeout);
+std::optional<TransferKey> DataNodes::transfer_key(bool fresh) {
+  std::unique_lock lock(mutex_);
+  if (!fresh && key_ && key_->expires > current_time()) return key_;
+  lock.unlock();
+  std::optional<TransferKey> key = new_key_();
+  lock.lock();
+  return key_ = std::move(key);
+}
+
+std::unique_ptr<net::Stream> DataNodes::connect(const Replica& replica, const Token& token,
+                                                std::optional<TransferAgreement>* agreed) {
+  constexpr std::uint16_t first_unprivileged_port = 1024;
+  std::unique_ptr<net::Stream> stream;
+  const auto open = [&]() -> net::Stream& {
+    stream = std::make_unique<net::Stream>(
+        net::Endpoint{.host = host_of(replica), .port = replica.transfer_port}, options_.timeout,
+        options_.timeout);
+    return *stream;
+  };
+  std::optional<TransferAgreement> agreement;
+  if (const auto key = transfer_key(false)) {
+    auto tried = attempt([&] { return authenticate_transfer(open(), *key); });
+    // Keys roll over, which is no fault of the node's.
+    agreement = failed_with(tried, ErrorCode::permission_denied)
+                    ? authenticate_transfer(open(), transfer_key(true).value_or(*key))
+                    : unwrap(std::move(tried));
+  } else if (token.identifier.empty() || options_.transfer_protection.empty() ||
+             replica.transfer_port < first_unprivileged_port) {
+    // Only a cluster without security hands out empty tokens.
+    open();
+  } else {
+    agreement = authenticate_transfer(open(), token, options_.transfer_protection);
+  }
+  if (agreed != nullptr) *agreed = agreement;
+  return stream;
 }
 
 std::unique_ptr<net::Stream> DataNodes::reuse(const Replica& replica) {
@@ -43,17 +75,20 @@ void DataNodes::release(const Replica& replica, std::unique_ptr<net::Stream> str
 }
 
 std::optional<std::uint64_t> DataNodes::visible_length(const Replica& replica,
-                                                       const Block& block) const {
+                                                       const LocatedBlock& block) const {
+  RpcSecurity security{.accepted = options_.rpc_protection};
+  if (!block.token.identifier.empty()) security.token = block.token;
   RpcChannel channel(
       {.servers = {{.host = host_of(replica), .port = replica.rpc_port}},
        .connection = {.protocol = "org.apache.hadoop.hdfs.protocol.ClientDatanodeProtocol",
                       .identity = {.user = options_.identity.effective_user()},
+                      .security = std::move(security),
                       .connect_timeout = options_.timeout,
                       .call_timeout = options_.timeout},
        .patience = options_.timeout});
   const Arena arena;
   auto* request = wire_VisibleLengthRequest_new(arena);
-  fill(wire_VisibleLengthRequest_mutable_block(request, arena), block);
+  fill(wire_VisibleLengthRequest_mutable_block(request, arena), block.block);
   auto reply = channel
                    .call({.name = "getReplicaVisibleLength"},
                          arena.serialize(wire_VisibleLengthRequest_serialize, request))

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
 
 #include "hadoop/block.h"
+#include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/identity.h"
 #include "net/stream.h"
 
@@ -21,13 +23,21 @@ struct DataNodeOptions {
   /// Less than the time for which a DataNode keeps its end open.
   Duration idle_lifetime{3000};
   Identity identity;
+  /// dfs.data.transfer.protection; empty where DataNodes prove themselves by a privileged port.
+  std::vector<Protection> transfer_protection;
+  std::vector<Protection> rpc_protection;
 };
 
 /// The way to every DataNode of one cluster: new connections, and idle ones to reuse. Thread-safe.
 class DataNodes {
  public:
-  DataNodes(DataNodeOptions options, std::string client_name)
-      : options_(std::move(options)), client_name_(std::move(client_name)) {}
+  /// Gets a new key from the NameNode; none if the cluster does not encrypt every transfer.
+  using KeySource = std::function<std::optional<TransferKey>()>;
+
+  DataNodes(DataNodeOptions options, std::string client_name, KeySource new_key)
+      : options_(std::move(options)),
+        client_name_(std::move(client_name)),
+        new_key_(std::move(new_key)) {}
 
   [[nodiscard]] const std::string& client_name() const { return client_name_; }
   [[nodiscard]] Duration timeout() const { return options_.timeout; }
@@ -35,7 +45,10 @@ class DataNodes {
   /// one gives up first and names it.
   [[nodiscard]] Duration timeout_for_chain(std::size_t nodes) const;
 
-  [[nodiscard]] std::unique_ptr<net::Stream> connect(const Replica& replica) const;
+  /// With the handshake that the cluster wants, if any; `agreed` is then told its result.
+  [[nodiscard]] std::unique_ptr<net::Stream> connect(
+      const Replica& replica, const Token& token,
+      std::optional<TransferAgreement>* agreed = nullptr);
   /// An idle connection, or null. The DataNode may have closed it since.
   std::unique_ptr<net::Stream> reuse(const Replica& replica);
   /// Keeps a connection whose last operation is complete.
@@ -43,7 +56,7 @@ class DataNodes {
 
   /// How much of a block that is being written can be read; none if the node has no replica yet.
   [[nodiscard]] std::optional<std::uint64_t> visible_length(const Replica& replica,
-                                                            const Block& block) const;
+                                                            const LocatedBlock& block) const;
 
  private:
   struct Idle {
@@ -53,10 +66,13 @@ class DataNodes {
   };
 
   [[nodiscard]] const std::string& host_of(const Replica& replica) const;
+  std::optional<TransferKey> transfer_key(bool fresh);
 
   const DataNodeOptions options_;
   const std::string client_name_;
+  const KeySource new_key_;
   std::mutex mutex_;
+  std::optional<TransferKey> key_;
   /// Oldest first.
   std::deque<Idle> idle_;
 };

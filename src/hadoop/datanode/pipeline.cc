@@ -31,7 +31,7 @@ std::optional<PipelineFault> Pipeline::open(const LocatedBlock& block, const Wri
   sent_packets_ = sent_bytes_ = 0;
   heartbeat_.clear();
   const auto opened = attempt([&] {
-    stream_ = datanodes_.connect(nodes_.front());
+    stream_ = datanodes_.connect(nodes_.front(), block.token);
     stream_->set_timeout(datanodes_.timeout_for_chain(nodes_.size()));
     return request_write(*stream_, datanodes_.client_name(), block, setup);
   });

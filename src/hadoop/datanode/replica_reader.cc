@@ -35,7 +35,7 @@ ReplicaReader::ReplicaReader(DataNodes& datanodes, const LocatedBlock& block,
       return;
     }
   }
-  stream_ = datanodes.connect(replica);
+  stream_ = datanodes.connect(replica, block.token);
   request();
 }
 

@@ -38,12 +38,7 @@ const wire_OperationReply* exchange(net::Stream& stream, Operation operation,
   append_big_endian(bytes, std::to_underlying(operation));
   append_delimited(bytes, request);
   stream.send(bytes);
-  while (true) {
-    if (const auto reply = take_message(stream)) {
-      return arena.parse(wire_OperationReply_parse_ex, *reply);
-    }
-    stream.peek(stream.received().size() + 1);
-  }
+  return arena.parse(wire_OperationReply_parse_ex, receive_message(stream));
 }
 
 TransferStatus status_of(const wire_OperationReply* reply) {
@@ -64,6 +59,13 @@ void require_success(const net::Stream& stream, const wire_OperationReply* reply
 }
 
 }  // namespace
+
+std::string_view receive_message(net::Stream& stream) {
+  while (true) {
+    if (const auto message = take_message(stream)) return *message;
+    stream.peek(stream.received().size() + 1);
+  }
+}
 
 std::string describe(TransferStatus status) {
   switch (status) {

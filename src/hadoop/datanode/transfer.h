@@ -28,6 +28,9 @@ enum class TransferStatus : std::int32_t {  // NOLINT(performance-enum-size): it
 /// The status in words, for messages.
 std::string describe(TransferStatus status);
 
+/// Waits for a message behind a varint length. It is valid until the stream receives again.
+std::string_view receive_message(net::Stream& stream);
+
 struct ReadStart {
   Checksum checksum;
   /// Where the data begins: the requested offset, moved back to a chunk's start.

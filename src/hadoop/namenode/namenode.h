@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "hadoop/block.h"
+#include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/rpc/channel.h"
 #include "howdah/entry.h"
 
@@ -121,6 +122,15 @@ class NameNode {
   Future<void> renew_lease();
   /// Takes the lease from whoever has it and has the file closed; true once it is.
   Future<bool> recover_lease(std::string_view path);
+
+  // Keys and delegation tokens (security_calls.cc).
+
+  Future<TransferKey> transfer_key();
+  /// None on a cluster without security. Its service is left for the caller to set.
+  Future<std::optional<Token>> get_token(std::string_view renewer);
+  /// Gives the new time of expiry.
+  Future<Timestamp> renew_token(const Token& token);
+  Future<void> cancel_token(const Token& token);
 
  private:
   std::string client_name_;

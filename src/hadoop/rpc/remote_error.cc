@@ -21,14 +21,16 @@ struct Rule {
 };
 
 constexpr std::string_view secured =
-    "the cluster is secured with Kerberos, which howdah does not support yet";
+    "the cluster is secured with Kerberos, and this configuration is not; give the cluster's own "
+    "with --conf or HADOOP_CONF_DIR";
 constexpr std::string_view encrypted =
     "this is in an encryption zone, which howdah does not support yet";
 constexpr std::string_view below_file = "a file stands where a parent directory is needed";
 
 // The first rule that fits counts.
 constexpr auto rules = std::to_array<Rule>({
-    {"AccessControlException", "SIMPLE authentication is not enabled", unsupported, secured},
+    {"AccessControlException", "SIMPLE authentication is not enabled", authentication, secured},
+    {"SecretManager$InvalidToken", "", authentication},
     {"AccessControlException", "is not a directory", not_a_directory, below_file},
     {"AccessControlException", "", permission_denied},
     {"AuthorizationException", "", permission_denied},

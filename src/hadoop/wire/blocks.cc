@@ -42,18 +42,21 @@ void fill(wire_LocatedBlock* out, const LocatedBlock& located, const Arena& aren
   }
 }
 
+Token from_wire(const wire_Token* token) {
+  return {.identifier = copy(wire_Token_identifier(token)),
+          .password = copy(wire_Token_password(token)),
+          .kind = copy(wire_Token_kind(token)),
+          .service = copy(wire_Token_service(token))};
+}
+
 LocatedBlock from_wire(const wire_LocatedBlock* located) {
   const wire_Block* block = wire_LocatedBlock_block(located);
-  const wire_Token* token = wire_LocatedBlock_token(located);
   LocatedBlock result{.block = {.pool = copy(wire_Block_pool(block)),
                                 .id = wire_Block_id(block),
                                 .stamp = wire_Block_stamp(block),
                                 .length = wire_Block_length(block)},
                       .offset = wire_LocatedBlock_offset(located),
-                      .token = {.identifier = copy(wire_Token_identifier(token)),
-                                .password = copy(wire_Token_password(token)),
-                                .kind = copy(wire_Token_kind(token)),
-                                .service = copy(wire_Token_service(token))}};
+                      .token = from_wire(wire_LocatedBlock_token(located))};
   const auto storage_types = items(wire_LocatedBlock_storage_types, located);
   const auto storage_ids = items(wire_LocatedBlock_storage_ids, located);
   for (const wire_Node* node : items(wire_LocatedBlock_nodes, located)) {

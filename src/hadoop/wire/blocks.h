@@ -13,6 +13,7 @@ void fill(wire_NodeAddress* out, const Replica& replica);
 void fill(wire_Node* out, const Replica& replica, const Arena& arena);
 void fill(wire_LocatedBlock* out, const LocatedBlock& located, const Arena& arena);
 
+Token from_wire(const wire_Token* token);
 LocatedBlock from_wire(const wire_LocatedBlock* located);
 
 }  // namespace howdah::hadoop

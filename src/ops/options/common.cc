@@ -25,6 +25,25 @@ const Declaration<ClientOptions>& client_declaration() {
           .add(&O::proxy_user, {.name = "proxy-user",
                                 .value_name = "NAME",
                                 .help = "Who to act for (default: $HADOOP_PROXY_USER)"})
+          .add(&O::principal,
+               {.name = "principal",
+                .value_name = "NAME",
+                .help = "The Kerberos principal to be (default: the ticket cache's)"})
+          .add(&O::keytab, {.name = "keytab",
+                            .kind = ValueKind::local_path,
+                            .value_name = "FILE",
+                            .help = "The principal's keytab"})
+          .add(&O::password_file, {.name = "password-file",
+                                   .kind = ValueKind::local_path,
+                                   .value_name = "FILE",
+                                   .help = "A file whose first line is the principal's password"})
+          .add(&O::password_env, {.name = "password-env",
+                                  .value_name = "VARIABLE",
+                                  .help = "A variable that holds the principal's password"})
+          .add(&O::ticket_cache,
+               {.name = "ticket-cache",
+                .value_name = "NAME",
+                .help = "The Kerberos ticket cache (default: $KRB5CCNAME, or the system's)"})
           .add(&O::retries,
                {.name = "retries",
                 .help = "How often to repeat a call that lost its connection (default: 0)"})

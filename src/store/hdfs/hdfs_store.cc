@@ -148,6 +148,8 @@ class HdfsStore final : public Store {
     });
   }
 
+  [[nodiscard]] std::string home() const override { return cluster_->settings().home; }
+
   std::string web_url(const std::string& path) override {
     return fmt::format("{}/webhdfs/v1{}",
                        cluster_->settings().namenodes[namenode().current_server()].web,

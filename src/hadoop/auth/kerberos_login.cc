@@ -1,0 +1,150 @@
+#include "hadoop/auth/kerberos_login.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include "base/detached.h"
+#include "base/time.h"
+
+namespace howdah::hadoop {
+namespace {
+
+using namespace std::chrono_literals;
+
+Tickets::Time now() { return std::chrono::system_clock::now(); }
+
+/// Early enough to try several times.
+Tickets::Time refresh_time(const Tickets& tickets) {
+  return tickets.expires - ((tickets.expires - tickets.starts) / 3);
+}
+
+bool has_secret(const KerberosSource& source) {
+  return !source.keytab.empty() || !source.password.empty();
+}
+
+/// The part that blocks on the library. Threads that were left behind may still be using it.
+class Holder {
+ public:
+  explicit Holder(KerberosSource source) : source_(std::move(source)) {}
+
+  std::string principal() {
+    if (has_secret(source_)) return full_principal(source_.principal);
+    const std::scoped_lock lock(mutex_);
+    if (!tickets_) tickets_ = read_cache();
+    return tickets_->principal;
+  }
+
+  Tickets::Pointer valid() {
+    const std::scoped_lock lock(mutex_);
+    if (!tickets_ || now() >= refresh_time(*tickets_)) {
+      // While the old ticket lasts, a KDC that is away does no harm.
+      auto refreshed = attempt([this] { refresh(); });
+      if (!tickets_ || now() >= tickets_->expires) unwrap(std::move(refreshed));
+    }
+    if (now() >= tickets_->expires) {
+      fail(ErrorCode::authentication,
+           "the Kerberos ticket of {} in {} expired at {}: run kinit, or give --principal with "
+           "--keytab",
+           tickets_->principal, tickets_->source,
+           iso_time(std::chrono::floor<Duration>(tickets_->expires)));
+    }
+    return tickets_;
+  }
+
+ private:
+  void refresh() {
+    if (!source_.keytab.empty()) {
+      tickets_ = Tickets::from_keytab(source_.principal, source_.keytab);
+    } else if (!source_.password.empty()) {
+      tickets_ = Tickets::from_password(source_.principal, source_.password);
+    } else if (!tickets_) {
+      tickets_ = read_cache();
+    } else if (const auto cached = attempt([this] { return read_cache(); });
+               cached && (*cached)->expires > tickets_->expires) {
+      tickets_ = *cached;
+    } else if (now() < tickets_->expires && tickets_->expires < tickets_->renewable_until) {
+      tickets_ = tickets_->renewed();
+    }
+  }
+
+  /// A later kinit as someone else does not change who this is.
+  [[nodiscard]] Tickets::Pointer read_cache() const {
+    Tickets::Pointer cached = Tickets::from_cache(source_.cache);
+    const std::string wanted = tickets_                    ? tickets_->principal
+                               : source_.principal.empty() ? cached->principal
+                                                           : full_principal(source_.principal);
+    if (cached->principal != wanted) {
+      fail(ErrorCode::authentication,
+           "{} holds a ticket of {}, not of {}: run kinit, or add --keytab or --password-file",
+           cached->source, cached->principal, wanted);
+    }
+    return cached;
+  }
+
+  const KerberosSource source_;
+  std::mutex mutex_;
+  Tickets::Pointer tickets_;
+};
+
+template <class Work>
+auto with_deadline(Work work) {
+  return run_detached(Clock::now() + 60s,
+                      {ErrorCode::authentication, "the KDC does not answer; check krb5.conf"},
+                      std::move(work));
+}
+
+}  // namespace
+
+class KerberosLogin::Keeper {
+ public:
+  explicit Keeper(const KerberosSource& source)
+      : holder_(std::make_shared<Holder>(source)), has_secret_(has_secret(source)) {}
+
+  std::string principal() {
+    return with_deadline([holder = holder_] { return holder->principal(); });
+  }
+
+  Tickets::Pointer tickets() {
+    Tickets::Pointer tickets = valid();
+    // A secret gives a new ticket at any time; without one, the ticket must not be left to expire.
+    if (!has_secret_ && tickets->expires < tickets->renewable_until) {
+      std::call_once(renewing_, [&] {
+        renewer_ = std::jthread([this, tickets](const std::stop_token& stop) {
+          const CancelScope scope(stop);
+          std::ignore = attempt([&] { renew_in_time(tickets); });
+        });
+      });
+    }
+    return tickets;
+  }
+
+ private:
+  Tickets::Pointer valid() {
+    return with_deadline([holder = holder_] { return holder->valid(); });
+  }
+
+  void renew_in_time(Tickets::Pointer tickets) {
+    while (true) {
+      const Clock::duration after_failure = (tickets->expires - now()) / 4;
+      sleep_for(std::max<Clock::duration>(
+          {refresh_time(*tickets) - now(), after_failure, std::chrono::milliseconds(500)}));
+      tickets = attempt([this] { return valid(); }).value_or(tickets);
+      if (now() >= tickets->expires) return;
+    }
+  }
+
+  std::shared_ptr<Holder> holder_;
+  bool has_secret_;
+  std::once_flag renewing_;
+  std::jthread renewer_;
+};
+
+KerberosLogin::KerberosLogin(KerberosSource source) : source_(std::move(source)) {}
+
+KerberosLogin::~KerberosLogin() = default;
+
+std::string KerberosLogin::principal() { return keeper_.get(source_).principal(); }
+
+Tickets::Pointer KerberosLogin::tickets() { return keeper_.get(source_).tickets(); }
+
+}  // namespace howdah::hadoop
