@@ -1,17 +1,18 @@
 find_package(GTest CONFIG REQUIRED)
 
+# What both programs hold: helpers, and the contract suite that each instantiates for its stores.
+file(GLOB shared CONFIGURE_DEPENDS support/*.cc contract/*.cc)
+add_library(shared_tests OBJECT ${shared})
+target_include_directories(shared_tests PUBLIC .)
+target_link_libraries(shared_tests PUBLIC howdah_cli GTest::gmock GTest::gtest_main)
+# Optimising test bodies doubles their compile time and gains nothing.
+target_compile_options(shared_tests PUBLIC -O0)
+
 # One program for each folder of *_test.cc files: unit/ needs no server, cluster/ needs HDFS.
-file(GLOB support CONFIGURE_DEPENDS support/*.cc)
 foreach(suite unit cluster)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cc)
-  if(NOT sources)
-    continue()
-  endif()
-  add_executable(${suite}_tests ${sources} ${support})
-  target_include_directories(${suite}_tests PRIVATE .)
-  target_link_libraries(${suite}_tests PRIVATE howdah_cli GTest::gmock GTest::gtest_main)
-  # Optimising test bodies doubles their compile time and gains nothing.
-  target_compile_options(${suite}_tests PRIVATE -O0)
+  add_executable(${suite}_tests ${sources})
+  target_link_libraries(${suite}_tests PRIVATE shared_tests)
 endforeach()
 
 add_executable(fault_proxy proxy/main.cc proxy/link.cc proxy/rpc_frames.cc)

@@ -65,6 +65,58 @@ TEST_F(Resolve, DeletingLocallyNeedsTheScheme) {
   EXPECT_FAILS(usage, "write file:./a", url("./a", Intent::remove));
 }
 
+TEST_F(Resolve, BarePathsBelongToTheDefaultFileSystem) {
+  configure("conf/core-site.xml", "hdfs://127.0.0.1:1/");
+  for (const char* path : {"/a/b", "/a/x/../b/", "hdfs:///a/b", "hdfs:/a/b"}) {
+    EXPECT_EQ(url(path, Intent::remove), "hdfs://127.0.0.1:1/a/b");
+  }
+  EXPECT_EQ(url("hdfs://me:hunter2@127.0.0.1:2/a@b"), "hdfs://127.0.0.1:2/a@b");
+  EXPECT_EQ(url("hdfs://127.0.0.1:2"), "hdfs://127.0.0.1:2/");
+  EXPECT_EQ(url("./a"), here + "/a");
+}
+
+TEST_F(Resolve, RelativePathsAreInTheActingUsersHome) {
+  options.fs = "127.0.0.1:1";
+  EXPECT_EQ(url("."), "hdfs://127.0.0.1:1/user/etl");
+  options.user = "job/host@EXAMPLE.COM";
+  EXPECT_EQ(url("a"), "hdfs://127.0.0.1:1/user/job/a");
+  const ScopedVariable proxy("HADOOP_PROXY_USER", "analyst");
+  options.settings = {"dfs.user.home.dir.prefix=/home"};
+  EXPECT_EQ(url("a"), "hdfs://127.0.0.1:1/home/analyst/a");
+}
+
+TEST_F(Resolve, EachSourceOfSettingsWinsOverTheOneBefore) {
+  const auto port = [&] { return url("/").substr(url("/").rfind(':') + 1); };
+  configure("home/etc/hadoop/core-site.xml", "hdfs://127.0.0.1:1");
+  const ScopedVariable home("HADOOP_HOME", dir.path("home"));
+  {
+    const ScopedVariable unset("HADOOP_CONF_DIR", "");
+    EXPECT_EQ(port(), "1/");
+  }
+  configure("conf/core-site.xml", "hdfs://127.0.0.1:2");
+  EXPECT_EQ(port(), "2/");
+  configure("conf/hdfs-site.xml", "hdfs://127.0.0.1:3");
+  EXPECT_EQ(port(), "3/");
+  configure("last.xml", "hdfs://127.0.0.1:4");
+  options.conf = dir.path("conf/core-site.xml") + ", " + dir.path("last.xml");
+  EXPECT_EQ(port(), "4/");
+  options.settings = {"fs.default.name=hdfs://127.0.0.1:5"};
+  EXPECT_EQ(port(), "5/");
+  options.fs = "hdfs://127.0.0.1:6";
+  EXPECT_EQ(port(), "6/");
+}
+
+TEST_F(Resolve, OneFileSystemHasOneStore) {
+  options.fs = "hdfs://127.0.0.1";
+  Connections connections(options);
+  const auto store = [&](const char* path) {
+    return connections.resolve(path, Intent::read).store;
+  };
+  EXPECT_EQ(store("/a"), store("hdfs://127.0.0.1:8020/b"));
+  EXPECT_NE(store("/a"), store("hdfs://127.0.0.1:1/a"));
+  EXPECT_EQ(store("./a"), store("file:/b"));
+}
+
 TEST_F(Resolve, RefusesWhatLeadsNowhere) {
   for (const char* path : {"", "file:", "file://", "file://tmp/a", "hdfs:", "hdfs:a"}) {
     EXPECT_FAILS(usage, "", url(path)) << path;
@@ -83,9 +135,10 @@ TEST_F(Resolve, ANamedConfigurationMustExist) {
 }
 
 TEST_F(Resolve, ErrorsShowNoSecret) {
-  options.settings = {"password:hunter2"};
-  for (const char* path : {"s3a://id:hunter2@bucket/a", "x://id:hunter2@host", "/a",
-                           "file://id:hunter2@host/a", "file://id:hunter2/x@host/a"}) {
+  for (const std::string_view path :
+       {"s3a://id:hunter2@bucket/a", "x://id:hunter2@host", "file://id:hunter2@host/a",
+        "hdfs://id:hunter2/x@127.0.0.1/a", "/a"}) {
+    if (path == "/a") options.settings = {"password:hunter2"};
     const auto result = attempt([&] { return url(path); });
     ASSERT_FALSE(result);
     EXPECT_THAT(result.error().message(), testing::Not(testing::HasSubstr("hunter2")));

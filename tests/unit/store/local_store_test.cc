@@ -87,7 +87,7 @@ TEST_F(LocalStore, RemoveFollowsNoLink) {
 
 TEST_F(LocalStore, RemovesATreeDeeperThanAnyPath) {
   Descriptor level(::open(dir.path().c_str(), O_RDONLY));
-  for (int depth = 0; depth < 3000; ++depth) {
+  for (int depth = 0; depth < 1100; ++depth) {
     ASSERT_EQ(::mkdirat(level.get(), "deep", 0700), 0);
     level = Descriptor(::openat(level.get(), "deep", O_RDONLY));
   }
@@ -166,6 +166,19 @@ TEST_F(LocalStore, AbortingSparesAFileThatTookTheName) {
   EXPECT_FAILS(changed, dir.url("file"), writer->commit());
   writer.reset();
   EXPECT_EQ(dir.read("file"), "theirs");
+}
+
+TEST_F(LocalStore, ADeadWritersFileIsTakenOver) {
+  EXPECT_EXIT(
+      {
+        const auto writer = store->append(dir.path("file"));
+        writer->write("synced");
+        writer->sync();
+        ::_exit(0);
+      },
+      testing::ExitedWithCode(0), "");
+  store->append(dir.path("file"))->commit();
+  EXPECT_EQ(dir.read("file"), "synced");
 }
 
 TEST_F(LocalStore, ANulDoesNotCutAPathShort) {

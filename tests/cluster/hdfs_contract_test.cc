@@ -1,0 +1,23 @@
+#include "connection/connections.h"
+#include "contract/store_contract.h"
+
+namespace howdah {
+namespace {
+
+/// The user's home on the cluster that HADOOP_CONF_DIR names.
+Location connect() {
+  Connections connections({.settings = {"dfs.blocksize=1m", "fs.permissions.umask-mode=022"}});
+  return connections.resolve(".", Intent::remove);
+}
+
+INSTANTIATE_TEST_SUITE_P(Hdfs, StoreContract,
+                         testing::Values(StoreTraits{.name = "hdfs",
+                                                     .connect = connect,
+                                                     .page_size = 50,  // The test clusters' limit.
+                                                     .signed_name_order = true,
+                                                     .has_replication = true,
+                                                     .has_trash = true,
+                                                     .has_web_urls = true}));
+
+}  // namespace
+}  // namespace howdah
