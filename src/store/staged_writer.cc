@@ -68,6 +68,9 @@ class StagedWriter final : public Writer {
       fail(ErrorCode::outcome_unknown, "{}: cancelled while the new file was being put in place",
            store_.url(path_));
     }
+    if (failed_with(renamed, ErrorCode::not_found)) {
+      fail(ErrorCode::changed, "{}: was removed while being written", store_.url(path_));
+    }
     unwrap(renamed);
     left_behind_ = false;
   }

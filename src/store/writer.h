@@ -7,7 +7,7 @@ namespace howdah {
 
 /// A file being written. It commits or aborts: dropping it uncommitted aborts, also on a cancelled
 /// thread, but never in a child of `fork`. One thread at a time, except for `write_at`. After any
-/// error, drop it.
+/// error, drop it. A file that is removed meanwhile gives `changed`, never `not_found`.
 class Writer {
  public:
   virtual ~Writer() = default;

@@ -64,6 +64,12 @@ TEST_P(StoreContract, AStagedFileNeverReplacesADirectory) {
   EXPECT_THAT(names(), ElementsAre("dir"));
 }
 
+TEST_P(StoreContract, AStagedFileWhoseDirectoryMovedDoesNotCommit) {
+  const auto writer = stage(*store, at("dir/file"), "data");
+  rename("dir", "moved");
+  EXPECT_FAILS(changed, url("dir/file"), writer->commit());
+}
+
 TEST_P(StoreContract, AStagedFilesErrorsNameTheTarget) {
   put("file");
   EXPECT_FAILS(not_a_directory, url("file/below"), create_staged(*store, at("file/below")));

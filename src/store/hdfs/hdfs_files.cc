@@ -93,6 +93,11 @@ class HdfsWriter final : public Writer {
       step();
       failed_ = false;
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::not_found) {
+        throw Error(ErrorCode::changed,
+                    fmt::format("{}: was removed or replaced while being written", url_),
+                    error.remote_type(), error.trace());
+      }
       const bool broke = error.lost_connection() || error.code() == ErrorCode::io;
       if (kind_ == Kind::created || !unconfirmed_ || !broke) throw error.about(url_);
       throw Error(ErrorCode::outcome_unknown,
