@@ -96,7 +96,7 @@ JsonWriter& JsonWriter::value(const Error& error) {
 }
 
 // Listings spend their time here, so the keys and punctuation are written ready-made.
-JsonWriter& JsonWriter::entry_fields(const Entry& entry) {
+JsonWriter& JsonWriter::entry_fields(const Entry& entry, bool with_size) {
   std::string& out = next();
   const auto member = [&](std::string_view start, const auto& content) {
     JsonWriter(out += start).value(content);
@@ -105,7 +105,7 @@ JsonWriter& JsonWriter::entry_fields(const Entry& entry) {
   member(R"(,"name":)", entry.name);
   member(R"(,"relative":)", entry.relative);
   member(R"(,"type":)", type_name(entry.type));
-  member(R"(,"size":)", entry.size);
+  if (with_size) member(R"(,"size":)", entry.size);
   append_string_or_null(out += R"(,"owner":)", entry.owner);
   append_string_or_null(out += R"(,"group":)", entry.group);
   member(R"(,"permissions":)", entry.permissions.transform(permissions_text));

@@ -80,7 +80,7 @@ class JsonWriter {
   }
 
   /// The members of an entry, in an object that the caller opens and closes.
-  JsonWriter& entry_fields(const Entry& entry);
+  JsonWriter& entry_fields(const Entry& entry, bool with_size = true);
 
  private:
   std::string& next() {

@@ -5,6 +5,7 @@ namespace howdah::cli {
 std::span<const RegisteredCommand> registered_commands() {
   static const std::vector<RegisteredCommand> commands{
       // Looking.
+      {.name = "info", .make = info_command},
       // Removing.
       // Writing.
       {.name = "write", .make = write_command},

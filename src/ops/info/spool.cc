@@ -1,0 +1,67 @@
+#include "ops/info/spool.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/path.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::size_t memory_bytes = std::size_t{4} << 20U;
+constexpr std::uint64_t piece_bytes = std::uint64_t{256} << 10U;
+
+/// Always `io`: `not_found` would be taken for the path that the user asked about.
+[[noreturn]] void fail_on(std::string_view name) {
+  throw Error(ErrorCode::io, system_error(errno, name).message());
+}
+
+}  // namespace
+
+void Spool::append(std::string_view text) {
+  if (recent_.size() + text.size() > memory_bytes) spill();
+  recent_ += text;
+}
+
+void Spool::truncate(std::uint64_t size) {
+  on_disk_ = std::min(on_disk_, size);
+  recent_.resize(size - on_disk_);
+}
+
+void Spool::read(std::uint64_t begin, std::uint64_t end, const ByteSink& sink) const {
+  std::string piece;
+  while (begin < std::min(end, on_disk_)) {
+    throw_if_cancelled();
+    piece.resize(std::min(std::min(end, on_disk_) - begin, piece_bytes));
+    const ssize_t count =
+        ::pread(file_.get(), piece.data(), piece.size(), static_cast<off_t>(begin));
+    if (count <= 0) fail_on(name_);
+    sink({piece.data(), static_cast<std::size_t>(count)});
+    begin += static_cast<std::uint64_t>(count);
+  }
+  if (begin < end) sink(std::string_view(recent_).substr(begin - on_disk_, end - begin));
+}
+
+void Spool::spill() {
+  if (!file_.is_open()) {
+    std::string directory = environment_variable("TMPDIR").value_or("");
+    if (directory.empty()) directory = "/tmp";
+    name_ = fmt::format("a temporary file in {} (TMPDIR chooses the place)", directory);
+    std::string path = join_path(directory, "howdah-XXXXXX");
+    file_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
+    if (!file_.is_open()) fail_on(name_);
+    ::unlink(path.c_str());
+  }
+  if (::lseek(file_.get(), static_cast<off_t>(on_disk_), SEEK_SET) < 0) fail_on(name_);
+  write_all(file_.get(), recent_, name_);
+  on_disk_ += recent_.size();
+  recent_.clear();
+}
+
+}  // namespace howdah

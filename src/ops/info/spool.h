@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "base/descriptor.h"
+#include "store/reader.h"
+
+namespace howdah {
+
+/// Text that must wait for what is printed before it. Past a few megabytes, it waits in a private
+/// file without a name in TMPDIR.
+class Spool {
+ public:
+  [[nodiscard]] std::uint64_t size() const { return on_disk_ + recent_.size(); }
+  void append(std::string_view text);
+  /// Drops everything from `size` on.
+  void truncate(std::uint64_t size);
+  void read(std::uint64_t begin, std::uint64_t end, const ByteSink& sink) const;
+
+ private:
+  void spill();
+
+  Descriptor file_;
+  /// For errors.
+  std::string name_;
+  std::uint64_t on_disk_ = 0;
+  /// What follows the part on disk.
+  std::string recent_;
+};
+
+}  // namespace howdah
