@@ -125,6 +125,10 @@ class Oracle:
         """Runs the method of Operations.java with this name."""
         return self.process.call({"op": operation, "user": self.user, **arguments})
 
+    def setting(self, key: str, files: Sequence[Path]) -> str:
+        """The trimmed value that Java reads from these site files alone."""
+        return str(self.call("setting", key=key, files=[*map(str, files)]))
+
     def open(self, path: str, *, append: bool = False, **layout: Unpack[Layout]) -> Stream:
         """Creates or replaces a file, with its parents; or opens one to append to it."""
         return Stream(self, self.call("open", path=path, append=append, **layout))

@@ -76,6 +76,16 @@ public final class Operations {
     this.fs = (DistributedFileSystem) FileSystem.get(server, CONF);
   }
 
+  // Configuration.
+
+  public String setting() {
+    Configuration conf = new HdfsConfiguration(false);
+    for (String file : texts("files")) {
+      conf.addResource(new Path(file));
+    }
+    return conf.getTrimmed(text("key"));
+  }
+
   // Content.
 
   public long open() throws IOException {
