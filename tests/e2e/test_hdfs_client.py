@@ -1,0 +1,124 @@
+"""What the HDFS client does about settings, identities, damaged replicas and other writers."""
+
+import random
+import time
+
+import pytest
+
+from harness.oracle import JavaError
+from harness.profiles import COLLEAGUE, PROXY_USER, STRANGER, USER
+from harness.transfers import copy_files, download
+from harness.waiting import wait_until
+
+DATA = random.Random(1).randbytes(300_000)
+
+
+def damage(cluster, block, port):
+    """Flips one bit in the middle of a replica."""
+    [replica] = cluster.datanode_at(port).directory.rglob(block.name)
+    with replica.open("r+b") as file:
+        file.seek(block.length // 2)
+        file.write(bytes([DATA[block.length // 2] ^ 1]))
+
+
+def test_new_files_follow_the_site_settings(howdah, hdfs, oracle):
+    settings = ("dfs.replication=2", "dfs.block.size=64k", "fs.permissions.umask-mode=027")
+    howdah.ok("write", hdfs.url("d/f"), *(f"-D{each}" for each in settings), stdin=DATA)
+    status = oracle.stat(hdfs.path("d/f"))
+    assert (status.replication, status.block_size, status.mode) == (2, 65536, 0o640)
+    assert hdfs.read("d/f") == DATA
+
+
+def test_a_default_acl_wins_over_the_umask_as_in_java(howdah, hdfs, oracle):
+    assert oracle.shell("-setfacl", "-m", f"default:user:{COLLEAGUE}:rwx", hdfs.path())[0] == 0
+    howdah.ok("write", hdfs.url("ours"), stdin="x")
+    hdfs.write("theirs", "x")
+    assert oracle.stat(hdfs.path("ours")).mode == oracle.stat(hdfs.path("theirs")).mode == 0o664
+
+
+def test_proxy_user_owns_what_is_written(howdah, hdfs, oracle):
+    howdah.ok("write", hdfs.url("f"), "--user", PROXY_USER, "--proxy-user", USER, stdin="x")
+    assert oracle.stat(hdfs.path("f")).owner == USER
+    refused = howdah("write", hdfs.url("g"), "--user", PROXY_USER, "--proxy-user", COLLEAGUE)
+    assert "not allowed to impersonate" in refused.stderr
+
+
+def test_denied_write_names_the_path_and_the_cause(howdah, hdfs):
+    result = howdah("write", hdfs.url("f"), "--user", STRANGER, stdin="x", status=1)
+    assert hdfs.url("f") in result.stderr
+    assert "Permission denied" in result.stderr
+
+
+def test_full_quota_leaves_no_file(howdah, hdfs, oracle):
+    oracle.set_quota(hdfs.path(), space=1000)
+    result = howdah("write", hdfs.url("f"), "--mode", "create", stdin="x", status=1)
+    assert "quota" in result.stderr
+    assert hdfs.tree() == []
+
+
+def test_corrupt_replicas_are_passed_over_and_reported(howdah, hdfs, oracle, cluster):
+    hdfs.write("f", DATA)
+    wait_until(lambda: len(oracle.blocks(hdfs.path("f"))[0].ports) == 3, "three replicas")
+    [block] = oracle.blocks(hdfs.path("f"))
+    for port in block.ports[1:]:
+        damage(cluster, block, port)
+
+    def read_until_reported():
+        assert download(howdah, hdfs, ["f"]) == {"f": DATA}
+        return len(oracle.blocks(hdfs.path("f"))[0].ports) < 3
+
+    wait_until(read_until_reported, "a corrupt replica to be reported")
+
+
+def test_corrupt_data_is_never_delivered(howdah, hdfs, local, oracle, cluster):
+    oracle.write(hdfs.path("f"), DATA, replication=1)
+    [block] = oracle.blocks(hdfs.path("f"))
+    damage(cluster, block, block.ports[0])
+    result = copy_files(howdah, hdfs, local, ["f"])
+    assert result.status == 1
+    assert hdfs.url("f") in result.stderr
+    assert "fails its checksum" in result.stderr
+    assert local.tree() == []
+
+
+def test_writer_whose_file_was_taken_reports_failure(howdah, hdfs, oracle):
+    writer = howdah.popen("write", hdfs.url("f"), "--stdin")
+    writer.send([{"body": "safe"}])
+    writer.read_message()
+    wait_until(lambda: oracle.recover_lease(hdfs.path("f")), "the file to be closed")
+    result = writer.finish([{"body": "lost"}])
+    assert result.status == 1
+    assert "written" not in result.column("status")
+    assert hdfs.read("f") == b"safe"
+
+
+def test_leases_and_pipelines_over_a_quiet_minute(howdah, hdfs, oracle):
+    """One test, because Hadoop fixes at a minute how long a lease and an idle pipeline last."""
+    idle = howdah.popen("write", hdfs.url("idle"), "--mode", "append")
+    idle.send(DATA * 10)
+    dead = howdah.popen("write", hdfs.url("orphan"), "--stdin")
+    dead.send([{"body": "first "}])
+    dead.read_message()
+    dead.kill()
+    wait_until(lambda: hdfs.exists("idle") and oracle.blocks(hdfs.path("idle")), "a first block")
+    [before] = oracle.blocks(hdfs.path("idle"))
+    quiet_until = time.monotonic() + 67
+
+    with oracle.open(hdfs.path("live")) as live:
+        live.write(b"mine")
+        rival = howdah.popen("write", hdfs.url("live"))
+        rival.send("yours")
+        rival.process.stdin.close()
+        howdah.ok("write", hdfs.url("orphan"), stdin="second")
+        assert rival.process.wait() == 1
+        live.write(b" still")
+    assert hdfs.read("orphan") == b"first second"
+    assert hdfs.read("live") == b"mine still"
+
+    time.sleep(max(0, quiet_until - time.monotonic()))
+    with pytest.raises(JavaError, match="AlreadyBeingCreated"):
+        oracle.append(hdfs.path("idle"), b"intruder")
+    assert idle.finish(b"end").status == 0
+    assert hdfs.read("idle") == DATA * 10 + b"end"
+    [after] = oracle.blocks(hdfs.path("idle"))
+    assert after.generation == before.generation, "the pipeline had to be rebuilt"
