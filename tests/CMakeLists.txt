@@ -1,6 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
 
-# What both programs hold: helpers, and the contract suite that each instantiates for its stores.
+# What all programs hold: helpers, and the contract suite that each instantiates for its stores.
 file(GLOB shared CONFIGURE_DEPENDS support/*.cc contract/*.cc)
 add_library(shared_tests OBJECT ${shared})
 target_include_directories(shared_tests PUBLIC .)
@@ -9,7 +9,8 @@ target_link_libraries(shared_tests PUBLIC howdah_cli GTest::gmock GTest::gtest_m
 target_compile_options(shared_tests PUBLIC -O0)
 
 # One program for each folder of *_test.cc files: unit/ needs no server, cluster/ needs HDFS.
-foreach(suite unit cluster)
+# erasure/ needs what test_erasure_coding.py prepares with Java.
+foreach(suite unit cluster erasure)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cc)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE shared_tests)

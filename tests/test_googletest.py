@@ -1,14 +1,11 @@
 """Runs the C++ tests, one GoogleTest suite at a time."""
 
-import os
 import subprocess
 
 import pytest
 
-from harness.command import SANITIZER_OPTIONS
+from harness.googletest import run_suite
 from tools.workspace import built_program
-
-TIMEOUT = 600
 
 
 def pytest_generate_tests(metafunc):
@@ -19,20 +16,6 @@ def pytest_generate_tests(metafunc):
     suites = [heading.removesuffix(".") for heading in headings if heading.endswith(".")]
     assert suites, f"{binary} has no tests"
     metafunc.parametrize("suite", suites)
-
-
-def run_suite(binary, suite, variables):
-    inherited = {name: value for name, value in os.environ.items() if "HADOOP" not in name}
-    run = subprocess.run(
-        [binary, f"--gtest_filter={suite}.*", "--gtest_brief=1"],
-        env=inherited | SANITIZER_OPTIONS | variables,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        errors="replace",
-        timeout=TIMEOUT,
-    )
-    if run.returncode != 0 or "[  SKIPPED ]" in run.stdout:
-        pytest.fail(f"status {run.returncode}\n{run.stdout}", pytrace=False)
 
 
 def test_unit(preset, suite):

@@ -42,6 +42,9 @@ struct LocatedBlock {
   /// Nearest first.
   std::vector<Replica> replicas;
   Token token;
+  /// For an erasure-coded group: which of its blocks each replica is, and the token for that.
+  std::vector<std::uint8_t> indices;
+  std::vector<Token> tokens;
 };
 
 }  // namespace howdah::hadoop

@@ -14,7 +14,8 @@ class Writer {
 
   /// Adds bytes at the end. Small writes are buffered.
   virtual void write(std::string_view bytes) = 0;
-  /// Returns once new readers can see all that was written (hflush).
+  /// Returns once new readers can see all that was written (hflush). Where that cannot be, a file
+  /// that was not created `appendable` refuses this and `sync` as `unsupported`.
   virtual void flush() = 0;
   /// Returns once all that was written is also on disk (hsync).
   virtual void sync() = 0;

@@ -12,11 +12,17 @@ from harness.waiting import wait_until
 from tools.workspace import DevError
 
 
+def _status(pid: int) -> list[str]:
+    """The fields of /proc/PID/stat from the state onwards. Empty once the process has gone."""
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return []
+
+
 def _start_time(pid: int) -> str | None:
     """What tells a process from a later one with the same id. None once it has ended."""
-    try:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-    except (FileNotFoundError, ProcessLookupError):
+    if not (fields := _status(pid)):
         return None
     state, threads, start_time = fields[0], fields[17], fields[19]
     # Files and ports are released only when the last thread has gone.
@@ -71,6 +77,8 @@ class Daemon:
     def freeze(self) -> None:
         """Makes it silent: connections stay open, new ones are accepted, nothing is answered."""
         self._signal(signal.SIGSTOP)
+        if pid := self.pid:  # Its threads run on until one of them has seen the signal.
+            wait_until(lambda: _status(pid)[:1] in (["T"], []), f"{self.name} to stop")
 
     def thaw(self) -> None:
         self._signal(signal.SIGCONT)

@@ -147,8 +147,8 @@ class Oracle:
         """Creates many files with the same content, in parallel."""
         self.call("createFiles", paths=[*paths], data=base64.b64encode(data).decode(), **layout)
 
-    def read(self, path: str) -> bytes:
-        return base64.b64decode(self.call("read", path=path))
+    def read(self, path: str, offset: int = 0, length: int | None = None) -> bytes:
+        return base64.b64decode(self.call("read", path=path, offset=offset, length=length))
 
     def sha256(self, path: str) -> str:
         return str(self.call("sha256", path=path))
@@ -235,7 +235,7 @@ class Oracle:
         self.superuser.call("setQuota", path=path, names=names, space=space)
 
     def set_erasure_coding(self, path: str, policy: str = "XOR-2-1-1024k") -> None:
-        """Enables the policy and sets it on a directory. The default needs three DataNodes."""
+        """Adds and enables a policy, and sets it on a directory. The default needs 3 DataNodes."""
         self.superuser.call("setErasureCoding", path=path, policy=policy)
 
     def safe_mode(self, action: Literal["ENTER", "LEAVE", "GET"] = "GET") -> bool:

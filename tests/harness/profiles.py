@@ -62,6 +62,14 @@ _QUICK_TO_NOTICE: Settings = {
     "dfs.datanode.hostname": PROXY_HOST,
 }
 
+_STRIPED: Settings = {
+    **_TESTING,
+    # Each block of a group has a token of its own.
+    "dfs.block.access.token.enable": True,
+    # Nothing is rebuilt, so a block that a test takes away stays away.
+    "dfs.namenode.redundancy.interval.seconds": 86400,
+}
+
 _AES: Settings = {"dfs.encrypt.data.transfer.cipher.suites": "AES/CTR/NoPadding"}
 
 
@@ -107,6 +115,8 @@ PROFILES = {
         Profile("standard", datanodes=3, server=_TESTING),
         Profile("ha", datanodes=4, namenodes=2, server={**_TESTING, **_QUICK_TO_NOTICE}),
         Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),
+        Profile("striped", datanodes=5, server=_STRIPED),
+        Profile("striped-wide", datanodes=14, server=_STRIPED),
         *_SECURED,
     )
 }

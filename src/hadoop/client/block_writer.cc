@@ -14,6 +14,20 @@ constexpr unsigned max_copy_attempts = 3;
 
 }  // namespace
 
+LocatedBlock add_block(Session& session, const OpenFile& file, const std::optional<Block>& previous,
+                       const std::vector<Replica>& excluded) {
+  Backoff backoff(2ms, 2s, session.settings.write.report_wait);
+  while (true) {
+    auto added = session.namenode.add_block(file, previous, excluded).result();
+    if (added || !is_remote(added.error(), "NotReplicatedYetException") || !backoff.sleep()) {
+      LocatedBlock located = unwrap(std::move(added));
+      if (located.replicas.empty()) fail(ErrorCode::protocol, "the NameNode named no DataNode");
+      located.block.length = 0;
+      return located;
+    }
+  }
+}
+
 BlockWriter::BlockWriter(Session& session, const OpenFile& file, Checksum checksum)
     : session_(session),
       settings_(session.settings.write),
@@ -60,7 +74,7 @@ void BlockWriter::allocate() {
     const bool avoids_others = std::ranges::any_of(
         excluded, [&](const Replica& node) { return !includes(refused, node); });
     excluded.insert(excluded.end(), refused.begin(), refused.end());
-    auto added = attempt([&] { return add_block(excluded); });
+    auto added = attempt([&] { return add_block(session_, file_, finished_, excluded); });
     const bool no_nodes = !added && is_remote(added.error(), "IOException");
     if (no_nodes && avoids_others) {
       // Nodes that failed other files are better than none.
@@ -87,19 +101,6 @@ void BlockWriter::allocate() {
     refused.clear();
     causes.clear();
     session_.write_suspects.clear();
-  }
-}
-
-LocatedBlock BlockWriter::add_block(const std::vector<Replica>& excluded) {
-  Backoff backoff(2ms, 2s, settings_.report_wait);
-  while (true) {
-    auto added = session_.namenode.add_block(file_, finished_, excluded).result();
-    if (added || !is_remote(added.error(), "NotReplicatedYetException") || !backoff.sleep()) {
-      LocatedBlock located = unwrap(std::move(added));
-      if (located.replicas.empty()) fail(ErrorCode::protocol, "the NameNode named no DataNode");
-      located.block.length = 0;
-      return located;
-    }
   }
 }
 

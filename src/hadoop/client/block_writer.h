@@ -9,6 +9,10 @@
 
 namespace howdah::hadoop {
 
+/// The file's next block or block group, once the DataNodes have reported those before it.
+LocatedBlock add_block(Session& session, const OpenFile& file, const std::optional<Block>& previous,
+                       const std::vector<Replica>& excluded);
+
 /// Writes the blocks of a replicated file, one after another, and rebuilds a block's pipeline when
 /// one of its DataNodes fails. While it lives, the lease is renewed. One thread at a time.
 class BlockWriter {
@@ -38,7 +42,6 @@ class BlockWriter {
 
  private:
   void allocate();
-  LocatedBlock add_block(const std::vector<Replica>& excluded);
   void pump(std::size_t max_unacknowledged);
   void rebuild(WriteStage stage, std::optional<PipelineFault> fault);
   bool wait_for_restart(const PipelineFault& fault, std::optional<Deadline>& until) const;

@@ -2,75 +2,13 @@
 
 #include <algorithm>
 
-#include "base/backoff.h"
+#include "hadoop/client/read_retries.h"
 #include "hadoop/datanode/replica_reader.h"
+#include "hadoop/erasure/coder.h"
+#include "hadoop/erasure/group_reader.h"
 
 namespace howdah::hadoop {
 namespace {
-
-/// Why the replicas of a block could not be used.
-class Failures {
- public:
-  void add(Error error) {
-    if (error.code() == ErrorCode::cancelled) throw std::move(error);
-    errors_.push_back(std::move(error));
-  }
-
-  [[nodiscard]] bool empty() const { return errors_.empty(); }
-
-  [[nodiscard]] bool all(ErrorCode code) const {
-    return !empty() &&
-           std::ranges::all_of(errors_, [&](const Error& e) { return e.code() == code; });
-  }
-
-  [[nodiscard]] bool lost_connections() const {
-    return std::ranges::any_of(errors_, &Error::lost_connection);
-  }
-
-  [[nodiscard]] Error summary(const LocatedBlock& block) const {
-    std::string message =
-        fmt::format("cannot read block {} at offset {}", block.block.id, block.offset);
-    if (empty()) return {ErrorCode::unavailable, message + ": no live DataNode holds it"};
-    for (const Error& error : errors_) message += "; " + error.message();
-    return {errors_.back().code(), std::move(message)};
-  }
-
- private:
-  std::vector<Error> errors_;
-};
-
-/// The rounds in which all replicas of a block are tried, with pauses between them.
-class Rounds {
- public:
-  explicit Rounds(const Settings& settings) : settings_(settings) {}
-
-  /// After a round has failed: waits, or throws if that was the last.
-  void next(const Failures& failures, const LocatedBlock& block) {
-    // Locations or tokens may simply be old, so the second round starts at once. Waiting mends
-    // neither corrupt data nor what has already been waited for.
-    const bool hopeless = failures.all(ErrorCode::corrupt) || failures.all(ErrorCode::timeout);
-    if (round_ < settings_.read_rounds && (!hopeless || round_ == 0)) {
-      sleep_for(with_jitter(settings_.read_pause * round_++));
-    } else if (failures.lost_connections() && retries_++ < settings_.rpc.retries) {
-      sleep_for(settings_.rpc.retry_interval);
-    } else {
-      throw failures.summary(block);
-    }
-  }
-
-  void restart() { round_ = 0; }
-
- private:
-  const Settings& settings_;
-  unsigned round_ = 0;
-  unsigned retries_ = 0;
-};
-
-std::vector<Replica> in_order_to_try(Session& session, std::vector<Replica> replicas) {
-  const std::vector<Replica> suspects = session.read_suspects.list();
-  std::ranges::stable_partition(replicas, [&](const Replica& r) { return !includes(suspects, r); });
-  return replicas;
-}
 
 /// How much of an unfinished block can be read; none if its DataNodes cannot say.
 std::optional<std::uint64_t> ask_visible_length(Session& session, const LocatedBlock& block,
@@ -98,7 +36,7 @@ class BlockRead {
         sink_(sink) {}
 
   void run() {
-    for (Rounds rounds(session_.settings);; relocate()) {
+    for (Rounds rounds(session_.settings);; relocate(session_, path_, block_)) {
       const std::uint64_t start = position_;
       Failures failures;
       for (const Replica& replica : in_order_to_try(session_, block_.replicas)) {
@@ -136,22 +74,6 @@ class BlockRead {
     return {};
   }
 
-  /// The path may lead to another file by now, so the block is looked for by its id.
-  void relocate() {
-    auto found = session_.namenode.locate(path_).result();
-    if (!failed_with(found, ErrorCode::not_found)) {
-      FileLayout layout = unwrap(std::move(found));
-      if (layout.open_block) layout.blocks.push_back(*std::move(layout.open_block));
-      for (LocatedBlock& now : layout.blocks) {
-        if (now.block.id != block_.block.id) continue;
-        now.block.length = block_.block.length;
-        block_ = std::move(now);
-        return;
-      }
-    }
-    fail(ErrorCode::changed, "the file was removed or replaced while it was being read");
-  }
-
   /// Only once another replica has passed, so that a fault on this side never condemns good data.
   void report_corrupt_replicas(const Replica& good) {
     std::erase_if(corrupt_, [&](const Replica& replica) { return replica.uuid == good.uuid; });
@@ -176,7 +98,13 @@ FileLayout locate_readable(Session& session, const std::string& path) {
     session.server_defaults();  // Needed to reach a DataNode; this way it shares the round trip.
     FileLayout layout = locating.get();
     require_plain(layout.encoding);
+    if (layout.encoding.erasure) require_supported(*layout.encoding.erasure);
     if (!layout.open_block) return layout;
+    if (layout.encoding.erasure) {
+      fail(ErrorCode::busy,
+           "an erasure-coded file cannot be read while it is being written; wait for its writer "
+           "or, if that has died, run `hdfs debug recoverLease`");
+    }
 
     LocatedBlock& open = *layout.open_block;
     Failures failures;
@@ -198,6 +126,7 @@ FileReader::FileReader(std::shared_ptr<Cluster> cluster, std::string path)
   size_ = layout.length;
   has_open_block_ = layout.open_block.has_value();
   blocks_ = std::move(layout.blocks);
+  erasure_ = std::move(layout.encoding.erasure);
   std::uint64_t covered = 0;
   for (const LocatedBlock& located : blocks_) {
     if (located.offset != covered) fail(ErrorCode::protocol, "the NameNode lists blocks with gaps");
@@ -221,7 +150,11 @@ void FileReader::stream(std::uint64_t offset, std::uint64_t length, const Sink& 
         *std::prev(std::ranges::upper_bound(blocks_, offset, {}, &LocatedBlock::offset));
     const std::uint64_t within = offset - located.offset;
     const std::uint64_t count = std::min(length, located.block.length - within);
-    BlockRead(cluster_->session(), path_, located, within, count, sink).run();
+    if (erasure_) {
+      read_group(cluster_->session(), path_, *erasure_, located, within, count, sink);
+    } else {
+      BlockRead(cluster_->session(), path_, located, within, count, sink).run();
+    }
     offset += count;
     length -= count;
   }

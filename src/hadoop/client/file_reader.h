@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,7 @@
 
 namespace howdah::hadoop {
 
-/// One version of a replicated file. Thread-safe: it does not change once it is open.
+/// One version of a file. Thread-safe: it does not change once it is open.
 class FileReader {
  public:
   using Sink = std::function<void(std::string_view)>;
@@ -20,7 +21,7 @@ class FileReader {
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] bool has_open_block() const { return has_open_block_; }
-  /// The length of the first block.
+  /// The length of the first block or block group.
   [[nodiscard]] std::uint64_t block_size() const;
 
   /// Gives `sink` each byte of the range once, verified, moving on to other replicas as needed.
@@ -31,6 +32,7 @@ class FileReader {
   std::string path_;
   /// Without gaps from offset 0.
   std::vector<LocatedBlock> blocks_;
+  std::optional<ErasurePolicy> erasure_;
   std::uint64_t size_ = 0;
   bool has_open_block_ = false;
 };

@@ -1,8 +1,8 @@
 #include "hadoop/client/file_writer.h"
 
-#include <algorithm>
-
 #include "base/backoff.h"
+#include "hadoop/client/replicated_writer.h"
+#include "hadoop/erasure/striped_writer.h"
 #include "hadoop/rpc/remote_error.h"
 
 namespace howdah::hadoop {
@@ -29,6 +29,19 @@ std::string path_by_id(const OpenFile& file) {
   return fmt::format("/.reserved/.inodes/{}", file.id);
 }
 
+void discard(Session& session, const OpenFile& file) {
+  const CleanupScope cleanup;
+  std::ignore = attempt([&] { session.namenode.remove(path_by_id(file), false).get(); });
+}
+
+std::unique_ptr<ContentWriter> content_writer_for(Session& session, const OpenFile& file,
+                                                  Checksum checksum) {
+  if (file.encoding.erasure) {
+    return std::make_unique<StripedWriter>(session, file, *file.encoding.erasure, checksum);
+  }
+  return std::make_unique<ReplicatedWriter>(session, file, checksum);
+}
+
 }  // namespace
 
 std::unique_ptr<FileWriter> FileWriter::create(Session& session, const std::string& path,
@@ -51,12 +64,13 @@ std::unique_ptr<FileWriter> FileWriter::create(Session& session, const std::stri
     throw Error(ErrorCode::already_exists, "already exists", opened.error().remote_type(),
                 opened.error().trace());
   }
-  auto writer = std::make_unique<FileWriter>(session, unwrap(std::move(opened)), checksum);
-  if (auto plain = attempt([&] { require_plain(writer->file_.encoding); }); !plain) {
-    writer->remove();
-    throw std::move(plain).error();
-  }
-  return writer;
+  const OpenFile file = unwrap(std::move(opened));
+  auto writer = attempt([&] {
+    require_plain(file.encoding);
+    return std::make_unique<FileWriter>(session, file, checksum);
+  });
+  if (!writer) discard(session, file);
+  return unwrap(std::move(writer));
 }
 
 std::unique_ptr<FileWriter> FileWriter::append(Session& session, const std::string& path) {
@@ -84,77 +98,28 @@ std::unique_ptr<FileWriter> FileWriter::append(Session& session, const std::stri
 FileWriter::FileWriter(Session& session, OpenFile file, Checksum checksum)
     : session_(session),
       file_(std::move(file)),
-      checksum_(checksum),
-      blocks_(std::in_place, session, file_, checksum) {
-  if (file_.last_block) packet_offset_ = sent_ = file_.last_block->block.length;
-}
-
-std::size_t FileWriter::packet_capacity() const {
-  const std::size_t chunk = checksum_.chunk_size;
-  // After an append, a DataNode takes the rest of a begun chunk only as a packet of its own.
-  const std::size_t begun = packet_offset_ % chunk;
-  const std::size_t capacity =
-      begun != 0 ? chunk - begun
-                 : std::max<std::size_t>(1, session_.settings.write.packet_size / chunk) * chunk;
-  return std::min<std::uint64_t>(capacity, file_.block_size - packet_offset_);
-}
-
-void FileWriter::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const std::size_t capacity = packet_capacity();
-    const std::string_view part = bytes.substr(0, capacity - packet_.size());
-    packet_ += part;
-    bytes.remove_prefix(part.size());
-    if (packet_.size() < capacity) return;
-    send_packet(false);
-    if (block_length() == file_.block_size) finish_block();
-  }
-}
-
-void FileWriter::send_packet(bool sync) {
-  if (!blocks_->is_open()) blocks_->begin();
-  // A chunk's checksum covers all of it, so the next packet starts with a begun chunk again.
-  const std::uint64_t offset = packet_offset_;
-  sent_ = block_length();
-  packet_offset_ = std::max(offset, sent_ - (sent_ % checksum_.chunk_size));
-  std::string data = std::exchange(packet_, blocks_->spare_buffer());
-  packet_.assign(data, packet_offset_ - offset);
-  blocks_->send(offset, std::move(data), sync);
-}
-
-void FileWriter::flush(bool sync) {
-  if (block_length() > sent_) send_packet(sync);
-  blocks_->drain(sync);
-}
-
-void FileWriter::finish_block() {
-  blocks_->finish();
-  packet_.clear();
-  packet_offset_ = sent_ = 0;
-}
+      content_(content_writer_for(session, file_, checksum)) {}
 
 void FileWriter::close() {
-  if (block_length() > sent_) send_packet(false);
-  if (blocks_->is_open()) finish_block();
+  const std::optional<Block> last = content_->finish();
   // Usually the DataNode's report is a moment behind its acknowledgement.
   Backoff backoff(1ms, 1s, session_.settings.write.report_wait);
-  while (!session_.namenode.complete(file_, blocks_->finished()).get()) {
+  while (!session_.namenode.complete(file_, last).get()) {
     if (!backoff.sleep()) {
       fail(ErrorCode::outcome_unknown,
            "the NameNode has not closed the file, since no DataNode has reported its last block");
     }
   }
-  blocks_.reset();
+  content_.reset();
 }
 
 void FileWriter::remove() {
-  blocks_.reset();
-  const CleanupScope cleanup;
-  std::ignore = attempt([this] { session_.namenode.remove(path_by_id(file_), false).get(); });
+  content_.reset();
+  discard(session_, file_);
 }
 
 void FileWriter::release() {
-  blocks_.reset();
+  content_.reset();
   const CleanupScope cleanup;
   std::ignore = attempt([this] {
     // This fails if the lease has passed to another writer, from whom it must not be taken.

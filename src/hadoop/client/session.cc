@@ -32,9 +32,6 @@ void require_plain(const Encoding& encoding) {
     fail(ErrorCode::unsupported,
          "this is in an encryption zone, which howdah does not support yet");
   }
-  if (encoding.erasure) {
-    fail(ErrorCode::unsupported, "the file is erasure-coded, which howdah does not support yet");
-  }
 }
 
 }  // namespace howdah::hadoop

@@ -46,7 +46,7 @@ class Cluster {
   PerProcess<Session> session_;
 };
 
-/// Refuses a file whose bytes are not stored as they are.
+/// Refuses a file that is encrypted.
 void require_plain(const Encoding& encoding);
 
 }  // namespace howdah::hadoop

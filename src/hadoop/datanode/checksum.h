@@ -18,6 +18,10 @@ struct Checksum {
   /// Refuses a type or size that cannot be verified.
   static Checksum from_wire(std::int32_t type, std::uint64_t chunk_size);
 
+  /// `size` rounded down to whole chunks, and at least one.
+  [[nodiscard]] std::size_t whole_chunks(std::size_t size) const {
+    return size < chunk_size ? chunk_size : size - (size % chunk_size);
+  }
   /// The bytes of checksums that go with this much data.
   [[nodiscard]] std::size_t size_for(std::size_t data_size) const;
   /// Writes `size_for(data.size())` bytes to `sums`.

@@ -113,12 +113,13 @@ void Pipeline::send_what_fits() {
       count = stream_->try_send(heartbeat_);
       heartbeat_.erase(0, count);
     } else {
-      const Packet& packet = packets_[sent_packets_];
+      Packet& packet = packets_[sent_packets_];
       const std::size_t of_prefix = std::min(sent_bytes_, packet.prefix.size());
       count = stream_->try_send(std::string_view(packet.prefix).substr(of_prefix),
                                 std::string_view(packet.data).substr(sent_bytes_ - of_prefix));
       sent_bytes_ += count;
       if (sent_bytes_ == packet.prefix.size() + packet.data.size()) {
+        if (resending_ == Resending::never) recycle(packet);
         ++sent_packets_;
         sent_bytes_ = 0;
       }
@@ -144,11 +145,13 @@ void Pipeline::on_ack(const Ack& ack) {
     fail(ErrorCode::protocol, "{} sent an acknowledgement that fits no packet", stream_->peer());
   }
   acknowledged_ = packets_.front().end;
-  if (spare_buffers_.size() < max_spare_buffers) {
-    spare_buffers_.push_back(std::move(packets_.front().data));
-  }
+  if (resending_ == Resending::possible) recycle(packets_.front());
   packets_.pop_front();
   --sent_packets_;
+}
+
+void Pipeline::recycle(Packet& packet) {
+  if (spare_buffers_.size() < max_spare_buffers) spare_buffers_.push_back(std::move(packet.data));
 }
 
 bool Pipeline::has_output() const { return !heartbeat_.empty() || sent_packets_ < packets_.size(); }

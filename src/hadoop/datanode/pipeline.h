@@ -22,7 +22,11 @@ namespace howdah::hadoop {
 /// from another thread.
 class Pipeline {
  public:
-  explicit Pipeline(DataNodes& datanodes) : datanodes_(datanodes) {}
+  /// With `never`, a packet's data is let go once it is sent, and `open` needs all acknowledged.
+  enum class Resending : std::uint8_t { possible, never };
+
+  explicit Pipeline(DataNodes& datanodes, Resending resending = Resending::possible)
+      : datanodes_(datanodes), resending_(resending) {}
 
   /// Forgets all packets, for a block that holds `length` bytes.
   void start_block(std::uint64_t length);
@@ -56,10 +60,12 @@ class Pipeline {
   void exchange();
   void send_what_fits();
   void on_ack(const Ack& ack);
+  void recycle(Packet& packet);
   [[nodiscard]] bool has_output() const;
   [[nodiscard]] Deadline next_heartbeat() const;
 
   DataNodes& datanodes_;
+  const Resending resending_;
   mutable std::mutex mutex_;
   std::unique_ptr<net::Stream> stream_;
   std::vector<Replica> nodes_;

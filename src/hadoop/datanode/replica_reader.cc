@@ -8,14 +8,13 @@
 namespace howdah::hadoop {
 namespace {
 
-/// Several packets for each system call, and still within a core's cache.
-constexpr std::uint64_t max_read_ahead = std::uint64_t{512} << 10U;
 constexpr std::uint64_t framing_allowance = 4096;
 
 }  // namespace
 
 ReplicaReader::ReplicaReader(DataNodes& datanodes, const LocatedBlock& block,
-                             const Replica& replica, std::uint64_t offset, std::uint64_t length)
+                             const Replica& replica, std::uint64_t offset, std::uint64_t length,
+                             std::uint64_t max_read_ahead)
     : datanodes_(datanodes),
       replica_(replica),
       stream_(datanodes.reuse(replica)),

@@ -12,8 +12,12 @@ namespace howdah::hadoop {
 /// One range of one block from one DataNode. Its arguments must outlive it.
 class ReplicaReader {
  public:
+  /// Several packets for each system call, and still within a core's cache.
+  static constexpr std::uint64_t usual_read_ahead = std::uint64_t{512} << 10U;
+
   ReplicaReader(DataNodes& datanodes, const LocatedBlock& block, const Replica& replica,
-                std::uint64_t offset, std::uint64_t length);
+                std::uint64_t offset, std::uint64_t length,
+                std::uint64_t max_read_ahead = usual_read_ahead);
 
   /// The next verified bytes, valid until the next call. Call it only while some remain.
   std::string_view next();

@@ -9,9 +9,19 @@ namespace {
 constexpr unsigned flag_create = 0x01;
 constexpr unsigned flag_replicated = 0x80;
 
+ErasurePolicy policy_of(const wire_ErasurePolicy* policy) {
+  const auto* schema = wire_ErasurePolicy_schema(policy);
+  if (schema == nullptr) return ErasurePolicy::built_in(wire_ErasurePolicy_id(policy));
+  return {.name = copy(wire_ErasurePolicy_name(policy)),
+          .codec = copy(wire_ErasurePolicy_Schema_codec(schema)),
+          .data_blocks = wire_ErasurePolicy_Schema_data_blocks(schema),
+          .parity_blocks = wire_ErasurePolicy_Schema_parity_blocks(schema),
+          .cell_size = wire_ErasurePolicy_cell_size(policy)};
+}
+
 Encoding encoding_of(const wire_Encryption* encryption, const wire_ErasurePolicy* erasure) {
   Encoding encoding{.encrypted = encryption != nullptr};
-  if (erasure != nullptr) encoding.erasure = copy(wire_ErasurePolicy_name(erasure));
+  if (erasure != nullptr) encoding.erasure = policy_of(erasure);
   return encoding;
 }
 

@@ -9,6 +9,7 @@
 
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
+#include "hadoop/erasure/policy.h"
 #include "hadoop/rpc/channel.h"
 #include "howdah/entry.h"
 
@@ -32,8 +33,7 @@ struct Listing {
 /// How a file's bytes are stored, where that is not as plain replicas.
 struct Encoding {
   bool encrypted = false;
-  /// The erasure coding policy's name.
-  std::optional<std::string> erasure;
+  std::optional<ErasurePolicy> erasure;
 };
 
 struct FileLayout {

@@ -25,6 +25,8 @@ constexpr std::string_view secured =
     "with --conf or HADOOP_CONF_DIR";
 constexpr std::string_view encrypted =
     "this is in an encryption zone, which howdah does not support yet";
+constexpr std::string_view striped =
+    "an erasure-coded file cannot be appended to; write a new file, or replace this one";
 constexpr std::string_view below_file = "a file stands where a parent directory is needed";
 
 // The first rule that fits counts.
@@ -60,8 +62,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"UnknownCryptoProtocolVersionException", "", unsupported, encrypted},
     {"UnresolvedPathException", "", unsupported,
      "the path goes through a symbolic link, which howdah does not follow on HDFS"},
-    {"UnsupportedOperationException", "Append on EC file", unsupported,
-     "the file is erasure-coded, which howdah does not support yet"},
+    {"UnsupportedOperationException", "Append on EC file", unsupported, striped},
+    {"UnsupportedOperationException", "append to files with striped block", unsupported, striped},
     {"UnsupportedOperationException", "", unsupported},
     {"RpcNoSuchMethodException", "", unsupported},
     {"RpcNoSuchProtocolException", "", protocol, "the server is not a NameNode; check the port"},

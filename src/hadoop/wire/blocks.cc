@@ -57,6 +57,11 @@ LocatedBlock from_wire(const wire_LocatedBlock* located) {
                                 .length = wire_Block_length(block)},
                       .offset = wire_LocatedBlock_offset(located),
                       .token = from_wire(wire_LocatedBlock_token(located))};
+  const std::string_view indices = view(wire_LocatedBlock_indices(located));
+  result.indices.assign(indices.begin(), indices.end());
+  for (const wire_Token* token : items(wire_LocatedBlock_tokens, located)) {
+    result.tokens.push_back(from_wire(token));
+  }
   const auto storage_types = items(wire_LocatedBlock_storage_types, located);
   const auto storage_ids = items(wire_LocatedBlock_storage_ids, located);
   for (const wire_Node* node : items(wire_LocatedBlock_nodes, located)) {

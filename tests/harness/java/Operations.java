@@ -39,9 +39,11 @@ import org.apache.hadoop.ha.HAServiceProtocol.StateChangeRequestInfo;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.apache.hadoop.hdfs.protocol.DatanodeInfo;
+import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.protocol.LocatedBlock;
 import org.apache.hadoop.hdfs.tools.NNHAServiceTarget;
+import org.apache.hadoop.io.erasurecode.ECSchema;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
@@ -107,7 +109,9 @@ public final class Operations {
 
   public String read() throws IOException {
     try (InputStream in = fs.open(path())) {
-      return Base64.getEncoder().encodeToString(in.readAllBytes());
+      in.skipNBytes(number("offset", 0));
+      byte[] bytes = in.readNBytes((int) number("length", Integer.MAX_VALUE));
+      return Base64.getEncoder().encodeToString(bytes);
     }
   }
 
@@ -222,6 +226,12 @@ public final class Operations {
   }
 
   public void setErasureCoding() throws IOException {
+    String[] parts = text("policy").toLowerCase().split("-(?=\\d)|k$");
+    ECSchema schema =
+        new ECSchema(parts[0], Integer.parseInt(parts[1]), Integer.parseInt(parts[2]));
+    int cellSize = Integer.parseInt(parts[3]) * 1024;
+    fs.addErasureCodingPolicies(
+        new ErasureCodingPolicy[] {new ErasureCodingPolicy(schema, cellSize)});
     fs.enableErasureCodingPolicy(text("policy"));
     fs.setErasureCodingPolicy(path(), text("policy"));
   }
