@@ -22,10 +22,10 @@ std::string unshielded(std::string value) {
   return value;
 }
 
-const CLI::Option* declare(CLI::App& app, const OptionSpec& spec) {
+const CLI::Option* declare(CLI::App& app, const OptionSpec& spec, bool operand_first) {
   const std::string name = spec.name == "help" ? "-h,--help" : display_name(spec);
   if (spec.kind == ValueKind::flag) return app.add_flag(name);
-  return app.add_option(name)->take_all();
+  return app.add_option(name)->take_all()->allow_extra_args(spec.takes_many && operand_first);
 }
 
 /// The arguments that belong to no option.
@@ -68,10 +68,11 @@ OptionValues parse_arguments(const std::vector<FlagGroup>& groups,
   CLI::App app;
   app.set_help_flag();
   app.allow_extras();
+  const bool operand_first = !arguments.empty() && !arguments.front().starts_with('-');
   std::vector<std::pair<std::string_view, const CLI::Option*>> options;
   for (const FlagGroup& group : groups) {
     for (const OptionSpec& spec : group.specs) {
-      if (!spec.positional) options.emplace_back(spec.name, declare(app, spec));
+      if (!spec.positional) options.emplace_back(spec.name, declare(app, spec, operand_first));
     }
   }
   try {

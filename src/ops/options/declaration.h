@@ -56,6 +56,8 @@ struct OptionSpec {
   bool required = false;
   /// The flag clears its field, as `--no-recurse` does.
   bool negated = false;
+  /// Once the operand has been given, the flag takes every value that follows it.
+  bool takes_many = false;
   /// The least that a number may be.
   std::uint64_t minimum = 0;
   /// What help calls the value; by default, its kind.
