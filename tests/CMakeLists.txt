@@ -4,7 +4,7 @@ find_package(GTest CONFIG REQUIRED)
 file(GLOB shared CONFIGURE_DEPENDS support/*.cc contract/*.cc)
 add_library(shared_tests OBJECT ${shared})
 target_include_directories(shared_tests PUBLIC .)
-target_link_libraries(shared_tests PUBLIC howdah_cli GTest::gmock GTest::gtest_main)
+target_link_libraries(shared_tests PUBLIC howdah_cli GTest::gmock GTest::gtest_main hwy::hwy)
 # Optimising test bodies doubles their compile time and gains nothing.
 target_compile_options(shared_tests PUBLIC -O0)
 

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "rows/bytes/source.h"
+#include "rows/row.h"
+#include "rows/text/chunker.h"
+#include "rows/text/layout.h"
+
+namespace howdah::rows {
+
+struct InputFile {
+  /// For errors, and for its extension.
+  std::string name;
+  std::unique_ptr<Source> bytes;
+};
+
+/// Opens the next file, once the one before has been dropped; nothing after the last.
+using NextFile = std::move_only_function<std::optional<InputFile>()>;
+
+/// Small enough to stay in a core's cache, large enough to compress well.
+inline constexpr std::size_t default_chunk_size = std::size_t{512} << 10;
+
+/// How hard to look for signs that the delimiter is not the one assumed.
+enum class DelimiterCheck : std::uint8_t { none, stored, user };
+
+struct ReadOptions {
+  Layout layout;
+  /// Each file starts with a line of names.
+  bool header = false;
+  /// Names for the columns; they win over a header's.
+  std::vector<std::string> columns;
+  /// Empty for UTF-8.
+  std::string encoding;
+  /// Lines to pass over at the start of each file.
+  std::uint64_t skip_lines = 0;
+  DelimiterCheck delimiter_check = DelimiterCheck::none;
+  std::size_t chunk_size = default_chunk_size;
+};
+
+/// Reads files in order as one table: finds its columns, takes off headers, and gives the rest in
+/// chunks. One thread at a time.
+class TableReader {
+ public:
+  /// Reads as far as the first row that is not blank.
+  TableReader(NextFile files, ReadOptions options);
+
+  [[nodiscard]] const Layout& layout() const { return options_.layout; }
+  /// No columns if there was nothing to tell them by.
+  [[nodiscard]] const Columns& columns() const { return columns_; }
+  /// Whether all files together hold nothing but line ends.
+  [[nodiscard]] bool is_blank() const { return first_file_.empty(); }
+
+  /// False at the end. A chunk's `position` counts from the start of the first file.
+  bool next(Chunk& chunk);
+
+ private:
+  bool read(Chunk& chunk);
+  bool open_next_file();
+  void take_first_row(Chunk& chunk);
+  void learn_columns(const std::vector<std::string>& fields, bool are_names);
+
+  NextFile files_;
+  ReadOptions options_;
+  Columns columns_;
+  /// The file that told the columns, and its header.
+  std::string first_file_;
+  std::vector<std::string> first_header_;
+  std::optional<Chunker> chunker_;
+  std::uint64_t earlier_files_size_ = 0;
+  bool awaits_first_row_ = true;
+  /// Blank lines before the first row are rows if it turns out to have one column.
+  std::uint64_t leading_blanks_ = 0;
+  std::optional<Chunk> first_chunk_;
+};
+
+}  // namespace howdah::rows

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "rows/bytes/buffer.h"
+#include "rows/row.h"
+#include "rows/text/layout.h"
+
+namespace howdah::rows {
+
+/// From values to text that the parser reads back as the same values. Rows end with LF, and only
+/// what needs quotes gets them. Thread-safe.
+class Formatter {
+ public:
+  Formatter(Layout layout, Columns columns);
+
+  /// Throws BadRow for a value that the layout cannot hold, or a row past `max_row_bytes`.
+  void append(const Batch& batch, Buffer& out) const;
+  /// The line of column names, which the columns must have.
+  void append_header(Buffer& out) const;
+
+  /// The most that a row takes beyond what its values' bytes do.
+  [[nodiscard]] std::size_t row_overhead() const { return row_overhead_; }
+
+ private:
+  template <class Fields>
+  void append_rows(Fields fields, const Batch& batch, Buffer& out) const;
+
+  Layout layout_;
+  Columns columns_;
+  Buffer null_text_;
+  /// For JSON, what precedes each value: a bracket or comma, and the key.
+  std::vector<Buffer> prefixes_;
+  std::size_t row_overhead_;
+};
+
+}  // namespace howdah::rows
