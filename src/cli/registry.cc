@@ -10,6 +10,8 @@ std::span<const RegisteredCommand> registered_commands() {
       // Writing.
       {.name = "write", .make = write_command},
       // Rows.
+      {"extract", extract_command},
+      {"load", load_command},
   };
   return commands;
 }

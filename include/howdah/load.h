@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "howdah/client.h"
+#include "howdah/error.h"
+#include "howdah/rows.h"
+
+namespace howdah {
+
+struct LoadOptions : RowOptions {
+  /// Local files, plain or gzip, read in this order. "-" is the source.
+  std::vector<std::string> inputs;
+  /// Lines to pass over at the start of each input, such as a title.
+  std::uint64_t skip_lines = 0;
+  /// Only "text" is supported.
+  std::string file_format = "text";
+  /// "gzip" or "none".
+  std::string compress = "none";
+  /// The number of files, up to 10,000. With 0, a new one starts after each 128 MiB.
+  unsigned parts = 0;
+  /// Add to what the directory holds.
+  bool append = false;
+  /// Replace what the directory holds. That goes to the trash, where there is one.
+  bool overwrite = false;
+  /// Let `overwrite` replace data with no rows.
+  bool allow_empty = false;
+};
+
+struct LoadResult {
+  /// In full, with scheme and authority.
+  std::string path;
+  /// The names of the new files, in the order of their rows.
+  std::vector<std::string> files;
+  std::uint64_t rows = 0;
+  /// As stored.
+  std::uint64_t bytes = 0;
+  /// The directory in the trash that holds what was replaced, if any.
+  std::string trash;
+  /// Why tidying up failed after the commit. The load is complete, and the next one tidies up.
+  std::optional<Error> warning;
+};
+
+/// Puts the next bytes into the buffer and returns how many; 0 at the end. Calls never overlap, but
+/// may come from any thread.
+using TextSource = std::function<std::size_t(std::span<char>)>;
+
+/// Writes the rows of `options.inputs`, else of `source`, else of standard input, as part files in
+/// a directory, and commits them all or none.
+///
+///     howdah::LoadOptions options;
+///     options.path = "/warehouse/orders";
+///     options.inputs = {"orders.csv"};
+///     options.compress = "gzip";
+///     howdah::load(client, options);
+///
+/// Throws Error, and then nothing was loaded, unless its code is `outcome_unknown`.
+LoadResult load(const Client& client, const LoadOptions& options, const TextSource& source = {});
+
+}  // namespace howdah

@@ -1,0 +1,79 @@
+#include "ops/load/inputs.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "base/descriptor.h"
+#include "rows/bytes/file_kind.h"
+
+namespace howdah {
+namespace {
+
+constexpr std::string_view standard_input = "-";
+
+Descriptor open_input(const std::string& path) {
+  // Without O_NONBLOCK, opening a named pipe would wait where cancellation cannot reach.
+  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+  if (!file.is_open()) throw system_error(errno, path);
+  return file;
+}
+
+std::optional<std::uint64_t> plain_size(int fd) {
+  struct stat status{};
+  std::array<char, 2> start{};
+  if (::fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || ::lseek(fd, 0, SEEK_CUR) != 0 ||
+      ::pread(fd, start.data(), start.size(), 0) < 0 ||
+      rows::is_compressed({start.data(), start.size()})) {
+    return std::nullopt;
+  }
+  return status.st_size;
+}
+
+}  // namespace
+
+LoadInputs::LoadInputs(std::vector<std::string> paths, const TextSource& source)
+    : paths_(std::move(paths)), source_(source) {
+  if (paths_.empty()) paths_.emplace_back(standard_input);
+  for (const std::string& path : paths_) {
+    if (path == standard_input) continue;
+    struct stat status{};
+    if (::stat(path.c_str(), &status) != 0) throw system_error(errno, path);
+    if (S_ISDIR(status.st_mode)) throw system_error(EISDIR, path);
+    rows::check_extension(path);
+  }
+}
+
+std::optional<rows::InputFile> LoadInputs::next() {
+  if (next_ == paths_.size()) return std::nullopt;
+  const std::string& path = paths_[next_++];
+  if (path != standard_input) {
+    return {{path, rows::make_source([&path, file = open_input(path)](std::span<char> buffer) {
+               return read_some(file.get(), buffer, path);
+             })}};
+  }
+  if (source_) return {{"the input", rows::make_source(source_)}};
+  return {{"standard input", rows::make_source([](std::span<char> buffer) {
+             return read_some(STDIN_FILENO, buffer, "standard input");
+           })}};
+}
+
+std::optional<std::uint64_t> LoadInputs::text_size() const {
+  std::uint64_t total = 0;
+  for (const std::string& path : paths_) {
+    std::optional<std::uint64_t> size;
+    if (struct stat status{}; path == standard_input) {
+      if (!source_) size = plain_size(STDIN_FILENO);
+    } else if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
+      size = plain_size(open_input(path).get());
+    }
+    if (!size) return std::nullopt;
+    total += *size;
+  }
+  return total;
+}
+
+}  // namespace howdah

@@ -1,0 +1,71 @@
+// The names that a load leaves in a directory. docs/commit-format.md specifies them; later versions
+// must read what this one wrote.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "store/store.h"
+
+namespace howdah::table {
+
+/// Starts every name that belongs to the commit and is never data.
+inline constexpr std::string_view private_prefix = ".howdah-";
+/// With an id: a load that is being written.
+inline constexpr std::string_view work_prefix = ".howdah-load-";
+/// The work directory of the one load that is committing.
+inline constexpr std::string_view lock_name = ".howdah-commit";
+/// With an id: what is left of a load that is over.
+inline constexpr std::string_view done_prefix = ".howdah-done-";
+inline constexpr std::string_view success_name = "_SUCCESS";
+
+/// A new id, such as 20270102T071100123-1f0c9a2b. Ids sort by time.
+std::string new_load_id();
+/// The id that a load started at `time` sorts after.
+std::string earliest_load_id(Timestamp time);
+
+/// How the names of a load's files start.
+std::string part_prefix(std::string_view id);
+/// Whether some load gave a file this name.
+bool is_part_name(std::string_view name);
+
+/// A load's own directory, which sits in its work directory and then in the lock.
+struct Transaction {
+  std::string id;
+  std::string path;
+
+  /// Where it is in `holder`. Once it is closed, the load can move nothing more.
+  static Transaction in(std::string_view holder, std::string id, bool closed = false);
+
+  /// Holds the files that have not been moved into place yet.
+  [[nodiscard]] std::string fresh() const { return path + "/new"; }
+  /// Holds what has been moved out of the way.
+  [[nodiscard]] std::string old() const { return path + "/old"; }
+  /// The load has committed when this has gone.
+  [[nodiscard]] std::string marker() const { return fresh() + "/_SUCCESS"; }
+};
+
+/// The transaction that holds the lock of `directory`, if any. Throws `unsupported` for one in a
+/// later format.
+std::optional<Transaction> locking_transaction(Store& store, const std::string& directory);
+
+/// Whether the load has committed; nothing if the transaction is no longer at its path.
+std::optional<bool> has_committed(Store& store, const Transaction& transaction);
+
+/// A directory's entry, as little of it as is needed.
+struct Listed {
+  std::string name;
+  EntryType type = EntryType::file;
+  /// It is in a transaction's `old` for now.
+  bool set_aside = false;
+};
+
+std::vector<Listed> list_all(Store& store, const std::string& directory);
+/// The same, with no entries for a directory that is missing.
+std::vector<Listed> list_if_any(Store& store, const std::string& directory);
+
+std::optional<Entry> stat_if_any(Store& store, const std::string& path);
+
+}  // namespace howdah::table

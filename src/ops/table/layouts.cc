@@ -1,0 +1,68 @@
+#include "ops/table/layouts.h"
+
+#include <unordered_set>
+
+#include "base/text.h"
+#include "rows/bytes/encoding.h"
+
+namespace howdah::table {
+namespace {
+
+rows::Syntax syntax_of(RowFormat format) {
+  if (format == RowFormat::jsonl) return rows::Syntax::json;
+  return format == RowFormat::tsv ? rows::Syntax::escaped : rows::Syntax::quoted;
+}
+
+}  // namespace
+
+rows::ReadOptions stored_side(const RowOptions& options) {
+  if (options.dialect != "csv") {
+    fail(ErrorCode::usage, "--dialect {} is not supported; only csv is", options.dialect);
+  }
+  return {.layout = rows::make_layout(rows::Syntax::quoted,
+                                      {"--stored-delimiter", options.stored_delimiter},
+                                      {"--null", options.null}),
+          .header = options.stored_header,
+          .columns = options.columns,
+          .delimiter_check =
+              options.stored_delimiter ? rows::DelimiterCheck::none : rows::DelimiterCheck::stored};
+}
+
+rows::ReadOptions user_side(const RowOptions& options) {
+  check_distinct(options.columns, ErrorCode::usage, "--columns");
+  const std::string lower = to_lower(options.encoding);
+  const std::string encoding = lower == "utf-8" || lower == "utf8" ? "" : options.encoding;
+  // An unknown name is refused before anything is touched.
+  if (!encoding.empty()) std::ignore = rows::Recoder(encoding, "UTF-8", "");
+  const bool assumes_commas = options.format == RowFormat::csv && !options.delimiter;
+  return {
+      .layout = rows::make_layout(syntax_of(options.format), {"--delimiter", options.delimiter},
+                                  {"--input-null", options.input_null}),
+      .header = options.header && options.format != RowFormat::jsonl,
+      .columns = options.columns,
+      .encoding = encoding,
+      .delimiter_check = assumes_commas ? rows::DelimiterCheck::user : rows::DelimiterCheck::none};
+}
+
+rows::Buffer header_line(const rows::ReadOptions& side, const rows::Columns& columns,
+                         std::string_view how_to_name) {
+  rows::Buffer line;
+  if (!side.header || columns.count == 0) return line;
+  if (columns.names.empty()) {
+    fail(ErrorCode::usage, "a header needs column names; give {} or --columns", how_to_name);
+  }
+  rows::Formatter(side.layout, columns).append_header(line);
+  return line;
+}
+
+void check_distinct(const std::vector<std::string>& names, ErrorCode code,
+                    std::string_view subject) {
+  std::unordered_set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (seen.insert(name).second) continue;
+    fail(code, "{}: the column name '{}' comes twice; give distinct ones with --columns", subject,
+         name);
+  }
+}
+
+}  // namespace howdah::table

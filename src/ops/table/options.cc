@@ -1,0 +1,110 @@
+#include "ops/table/options.h"
+
+#include "base/text.h"
+
+namespace howdah {
+namespace {
+
+/// Help for the options whose sense depends on the direction.
+struct UserSideHelp {
+  std::string_view path;
+  std::string_view format;
+  std::string_view header;
+  std::string_view delimiter;
+  std::string_view null;
+  std::string_view encoding;
+};
+
+template <class O>
+Declaration<O> row_declaration(const UserSideHelp& help) {
+  return Declaration<O>()
+      .add(&O::path, {.name = "dir",
+                      .kind = ValueKind::path,
+                      .positional = true,
+                      .required = true,
+                      .value_name = "DIR",
+                      .help = help.path})
+      .add(&O::dialect, {.name = "dialect",
+                         .value_name = "csv",
+                         .help = "The syntax of the files in DIR (default: csv)"})
+      .add(&O::null, {.name = "null", .help = "Their text for null (default: an empty field)"})
+      .add(&O::stored_delimiter, {.name = "stored-delimiter",
+                                  .value_name = "CHAR",
+                                  .help = "Their delimiter, such as ';', '\\t' or '\\001'"})
+      .add(&O::stored_header,
+           {.name = "stored-header", .help = "Each of them starts with the column names"})
+      .add(&O::format, {.name = "format", .help = help.format},
+           {{"csv", RowFormat::csv}, {"tsv", RowFormat::tsv}, {"jsonl", RowFormat::jsonl}})
+      .add(&O::header, {.name = "header", .help = help.header})
+      .add(&O::delimiter, {.name = "delimiter", .value_name = "CHAR", .help = help.delimiter})
+      .add(&O::input_null, {.name = "input-null", .help = help.null})
+      .add(&O::encoding, {.name = "encoding", .value_name = "NAME", .help = help.encoding})
+      .add(&O::columns,
+           {.name = "columns", .value_name = "A,B,...", .help = "Names for the columns"})
+      .add(&O::limit, {.name = "limit", .help = "Stop after this many rows"});
+}
+
+}  // namespace
+
+const Declaration<ExtractOptions>& extract_declaration() {
+  using O = ExtractOptions;
+  static const auto declaration =
+      row_declaration<O>({.path = "The directory to read, or one file",
+                          .format = "The form of the output (default: csv)",
+                          .header = "Start the output with the column names",
+                          .delimiter = "The output's delimiter",
+                          .null = "The output's text for null",
+                          .encoding = "The output's encoding (default: UTF-8)"})
+          .add(&O::output,
+               {.name = "output",
+                .kind = ValueKind::local_path,
+                .help = "Write this local file, whole or not at all; gzip if it ends in .gz"})
+          .add(&O::hidden, {.name = "hidden", .help = "Also read names that start with _ or ."})
+          .add(&O::recursive, {.name = "recursive", .help = "Also read subdirectories"})
+          .add(&O::globs,
+               {.name = "glob", .kind = ValueKind::glob, .help = "Read only what matches"})
+          .add(&O::parts,
+               {.name = "parts",
+                .minimum = 1,
+                .help = "The most partitions to work on at once (default: by the cores)"});
+  return declaration;
+}
+
+const Declaration<LoadOptions>& load_declaration() {
+  using O = LoadOptions;
+  static const auto declaration =
+      row_declaration<O>({.path = "The directory to write",
+                          .format = "The form of the input (default: csv)",
+                          .header = "Each input starts with the column names",
+                          .delimiter = "The input's delimiter",
+                          .null = "The input's text for null",
+                          .encoding = "The input's encoding (default: UTF-8)"})
+          .add(&O::inputs, {.name = "input",
+                            .kind = ValueKind::local_path,
+                            .takes_many = true,
+                            .help = "Read these local files, plain or gzip, not standard input"})
+          .add(&O::skip_lines, {.name = "skip-lines",
+                                .help = "Pass over this many lines at the start of each input"})
+          .add(&O::file_format, {.name = "file-format",
+                                 .value_name = "text",
+                                 .help = "The format of the files (default: text)"})
+          .add(&O::compress, {.name = "compress",
+                              .value_name = "gzip|none",
+                              .help = "Their compression (default: none)"})
+          .add(&O::parts, {.name = "parts",
+                           .minimum = 1,
+                           .help = "Their number (default: one for each 128 MiB)"})
+          .add(&O::append, {.name = "append", .help = "Add to what DIR holds"})
+          .add(&O::overwrite, {.name = "overwrite", .help = "Replace what DIR holds"})
+          .add(&O::allow_empty,
+               {.name = "allow-empty", .help = "Let --overwrite replace data with no rows"});
+  return declaration;
+}
+
+void split_columns(RowOptions& options) {
+  for (const std::string& list : std::exchange(options.columns, {})) {
+    for (const std::string_view name : split(list, ',')) options.columns.emplace_back(trim(name));
+  }
+}
+
+}  // namespace howdah

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "howdah/extract.h"
+#include "howdah/load.h"
+#include "ops/options/declaration.h"
+
+namespace howdah {
+
+const Declaration<ExtractOptions>& extract_declaration();
+const Declaration<LoadOptions>& load_declaration();
+
+/// Turns the texts given for `--columns`, each a list with commas, into single names.
+void split_columns(RowOptions& options);
+
+}  // namespace howdah

@@ -1,0 +1,146 @@
+#include "ops/table/recovery.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/path.h"
+#include "base/time.h"
+#include "store/trash.h"
+
+namespace howdah::table {
+namespace {
+
+/// For steps that another process may have taken already.
+Future<void> unless_gone(Future<void> call) {
+  return call.map([](Result<void> result) {
+    if (!failed_with(result, ErrorCode::not_found)) unwrap(std::move(result));
+  });
+}
+
+std::string done_path(std::string_view directory, std::string_view id) {
+  return join_path(directory, fmt::format("{}{}", done_prefix, id));
+}
+
+/// An empty lock is free, and removing it can never take a held one.
+void remove_empty_lock(Store& store, const std::string& directory) {
+  const Result<void> removed =
+      unless_gone(store.remove(join_path(directory, lock_name), false)).result();
+  if (!failed_with(removed, ErrorCode::not_empty)) unwrap(removed);
+}
+
+void undo(Store& store, const std::string& directory, const Transaction& transaction) {
+  const std::string prefix = part_prefix(transaction.id);
+  std::vector<std::string> names;
+  for (Listed& entry : list_all(store, directory)) {
+    if (entry.name.starts_with(prefix)) names.push_back(std::move(entry.name));
+  }
+  for_each_name(store, names, [&](const std::string& name) {
+    return unless_gone(store.remove(join_path(directory, name), false));
+  });
+
+  const auto put_back = [&](const std::string& name) {
+    return unless_gone(
+        store.rename(join_path(transaction.old(), name), join_path(directory, name), {}));
+  };
+  names.clear();
+  for (Listed& entry : list_if_any(store, transaction.old())) {
+    if (entry.name != success_name) names.push_back(std::move(entry.name));
+  }
+  for_each_name(store, names, put_back);
+  const Result<void> marked = put_back(std::string(success_name)).result();
+  if (!failed_with(marked, ErrorCode::already_exists)) unwrap(marked);
+}
+
+/// The URL that it got there; nothing if there is no trash, or someone else was faster.
+std::string move_to_trash(Store& store, const std::string& path) {
+  const Trash trash(store);
+  const std::optional<std::string> root = trash.root_for(path);
+  if (!root) return {};
+  const Result<std::string> moved = trash.move(path, *root).result();
+  return failed_with(moved, ErrorCode::not_found) ? "" : store.url(unwrap(moved));
+}
+
+}  // namespace
+
+void for_each_name(Store& store, const std::vector<std::string>& names,
+                   const std::function<Future<void>(const std::string&)>& call) {
+  const std::size_t window = store.capabilities().metadata_concurrency;
+  std::deque<Future<void>> calls;
+  for (const std::string& name : names) {
+    calls.push_back(call(name));
+    if (calls.size() < window) continue;
+    calls.front().get();
+    calls.pop_front();
+  }
+  for (Future<void>& started : calls) started.get();
+}
+
+std::optional<bool> close_transaction(Store& store, const std::string& directory,
+                                      const std::string& id) {
+  const std::string lock = join_path(directory, lock_name);
+  const Transaction closed = Transaction::in(lock, id, true);
+  unless_gone(store.rename(Transaction::in(lock, id).path, closed.path, {})).get();
+  return has_committed(store, closed);
+}
+
+void release_transaction(Store& store, const std::string& directory, const std::string& id,
+                         bool committed) {
+  const Transaction closed = Transaction::in(join_path(directory, lock_name), id, true);
+  if (!committed) undo(store, directory, closed);
+  unless_gone(store.rename(closed.path, done_path(directory, id), {})).get();
+  remove_empty_lock(store, directory);
+}
+
+std::string dispose(Store& store, const std::string& directory, const std::string& id) {
+  const Transaction done{.id = id, .path = done_path(directory, id)};
+  const std::vector<Listed> old = list_if_any(store, done.old());
+  std::string trash;
+  if (std::ranges::any_of(old, [](const Listed& entry) { return entry.name != success_name; })) {
+    if (stat_if_any(store, done.marker())) {
+      // Never committed. A local rename that was under way at the close can land after the undo.
+      undo(store, directory, done);
+    } else {
+      trash = move_to_trash(store, done.old());
+    }
+  }
+  unless_gone(store.remove(done.path, true)).get();
+  return trash;
+}
+
+void await_lock(Store& store, const std::string& directory, Duration patience) {
+  std::optional<Timestamp> last_change;
+  Deadline give_up = Clock::now() + patience;
+  while (const std::optional<Transaction> holder = locking_transaction(store, directory)) {
+    const std::optional<Timestamp> changed = store.stat(directory).get().modified;
+    if (std::exchange(last_change, changed) != changed) give_up = Clock::now() + patience;
+    // The store's clock may differ from ours, so it spares the wait only by a wide margin.
+    const bool long_dead = changed && *changed + std::chrono::minutes(10) < current_time();
+    if (!long_dead && Clock::now() < give_up) {
+      sleep_for(std::chrono::milliseconds(20));
+    } else if (const std::optional<bool> committed =
+                   close_transaction(store, directory, holder->id)) {
+      release_transaction(store, directory, holder->id, *committed);
+    }
+  }
+  if (stat_if_any(store, join_path(directory, lock_name))) remove_empty_lock(store, directory);
+}
+
+void sweep(Store& store, const std::string& directory, const std::vector<Listed>& entries) {
+  const std::string recent = earliest_load_id(current_time() - std::chrono::weeks(1));
+  for (const Listed& entry : entries) {
+    const bool is_work = entry.name.starts_with(work_prefix);
+    if (!is_work && !entry.name.starts_with(done_prefix)) continue;
+    const std::string id = entry.name.substr((is_work ? work_prefix : done_prefix).size());
+    if (is_work && id >= recent) continue;
+    // Another user's leftovers, say, must not stop this load.
+    std::ignore = attempt([&] {
+      // In one step, so that a load that does still live cannot commit a part of its files.
+      if (is_work)
+        store.rename(join_path(directory, entry.name), done_path(directory, id), {}).get();
+      dispose(store, directory, id);
+    });
+    throw_if_cancelled();
+  }
+}
+
+}  // namespace howdah::table

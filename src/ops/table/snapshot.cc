@@ -1,0 +1,79 @@
+// A listing is not atomic, so a commit may pass through one. Two in a row that agree are trusted.
+
+#include "ops/table/snapshot.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include "base/path.h"
+#include "store/staged_writer.h"
+
+namespace howdah::table {
+namespace {
+
+struct Look {
+  Snapshot snapshot;
+  bool locked = false;
+};
+
+/// Nothing if a commit moved on meanwhile.
+std::optional<Look> look_at(Store& store, const std::string& directory) {
+  Look look{.snapshot = {.directory = directory, .entries = list_all(store, directory)}};
+  std::vector<Listed>& entries = look.snapshot.entries;
+  look.locked = std::ranges::contains(entries, lock_name, &Listed::name);
+  const std::optional<Transaction> transaction = locking_transaction(store, directory);
+  if (transaction) {
+    std::vector<Listed> old = list_if_any(store, transaction->old());
+    const std::optional<bool> committed = has_committed(store, *transaction);
+    if (!look.locked || !committed) return std::nullopt;
+    if (!*committed) {
+      const std::string prefix = part_prefix(transaction->id);
+      std::erase_if(entries, [&](const Listed& entry) { return entry.name.starts_with(prefix); });
+      for (Listed& entry : old) entry.set_aside = true;
+      entries.insert(entries.begin(), old.begin(), old.end());
+      look.snapshot.aside = transaction->old();
+    }
+  } else if (look.locked && !stat_if_any(store, join_path(directory, lock_name))) {
+    return std::nullopt;
+  }
+  std::erase_if(entries, [](const Listed& entry) {
+    return entry.name.starts_with(private_prefix) || entry.name == success_name ||
+           entry.name.ends_with(staging_suffix);
+  });
+  // An entry that moved between the two listings is in both.
+  std::ranges::stable_sort(entries, {}, &Listed::name);
+  entries.erase(std::ranges::unique(entries, {}, &Listed::name).begin(), entries.end());
+  return look;
+}
+
+/// Files that other programs add meanwhile do not count against it: a busy directory can be read.
+bool agree(const Look& earlier, const Look& later) {
+  const std::vector<Listed>& before = earlier.snapshot.entries;
+  const std::vector<Listed>& after = later.snapshot.entries;
+  if (!std::ranges::includes(after, before, {}, &Listed::name, &Listed::name)) return false;
+  std::vector<Listed> added;
+  std::ranges::set_difference(after, before, std::back_inserter(added), {}, &Listed::name,
+                              &Listed::name);
+  if (earlier.locked || later.locked) return added.empty();
+  return std::ranges::none_of(added, is_part_name, &Listed::name);
+}
+
+}  // namespace
+
+std::string Snapshot::path_of(const Listed& entry) const {
+  return join_path(entry.set_aside ? aside : directory, entry.name);
+}
+
+Snapshot take_snapshot(Store& store, const std::string& directory) {
+  constexpr int max_looks = 30;
+  std::optional<Look> earlier;
+  for (int looks = 0; looks < max_looks; ++looks) {
+    std::optional<Look> later = look_at(store, directory);
+    if (earlier && later && agree(*earlier, *later)) return std::move(later->snapshot);
+    earlier = std::move(later);
+  }
+  fail(ErrorCode::changed, "{}: its files keep being removed or replaced; try again later",
+       store.url(directory));
+}
+
+}  // namespace howdah::table

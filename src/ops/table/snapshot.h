@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/table/commit_format.h"
+
+namespace howdah::table {
+
+/// A directory's entries with all of each load or none of it.
+struct Snapshot {
+  std::string directory;
+  /// In name order, without the commit's own entries, `_SUCCESS`, and files still being copied.
+  std::vector<Listed> entries;
+  /// Where the entries that are set aside are.
+  std::string aside;
+
+  [[nodiscard]] std::string path_of(const Listed& entry) const;
+};
+
+/// Whether Hadoop's tools take a file of this name for no data.
+inline bool is_hidden(std::string_view name) {
+  return name.starts_with('_') || name.starts_with('.');
+}
+
+/// Changes nothing, and never waits for a load. Throws `changed` if the directory never holds
+/// still.
+Snapshot take_snapshot(Store& store, const std::string& directory);
+
+}  // namespace howdah::table

@@ -1,0 +1,262 @@
+import gzip
+import signal
+
+import pytest
+
+from harness.waiting import wait_until
+
+OLD = {"t/_SUCCESS": b"", "t/old": b"0,old\n"}
+
+
+def parts(place, name="t"):
+    files = place.files(name)
+    assert files.pop("_SUCCESS") == b""
+    assert all(each.startswith("part-") for each in files)
+    return [files[each] for each in sorted(files)]
+
+
+def numbered(count):
+    return "".join(f'{i},"line\n{i}"\n' for i in range(count))
+
+
+def test_a_new_directory_appears_whole(howdah, place):
+    text = '007,"a,b",\n1.10,"",x\n'
+    [result] = howdah.ok("load", place.url("in/t"), stdin=text).lines
+    [name] = result.pop("files")
+    assert result == {
+        "path": place.url("in/t"),
+        "status": "loaded",
+        "rows": 2,
+        "bytes": len(text),
+        "trash": None,
+    }
+    assert place.tree() == ["in/", "in/t/", "in/t/_SUCCESS", f"in/t/{name}"]
+    assert place.read(f"in/t/{name}") == text.encode()
+
+
+@pytest.mark.parametrize(
+    ("data", "options"),
+    [
+        ("id,name\n1,é\n2,\n", []),
+        ('\ufeff"id","name"\r\n\r\n1,"é"\r\n2,', []),
+        ("id,name\r1,é\r2,\r", []),
+        ("id;name\n1;é\n2;NULL\n", ["--delimiter", ";", "--input-null", "NULL"]),
+        ("Orders\r\n\r\nid,name\r\n1,é\r\n2,\r\n", ["--skip-lines", 1]),
+        ("a,\n1,é\n2,\n", ["--columns", "id,name"]),
+        ("id\tname\n1\té\n2\t\\N\n", ["--format", "tsv"]),
+        ("id,name\n1,é\n2,\n".encode("cp1252"), ["--encoding", "windows-1252"]),
+        ("id,name\n1,é\n2,\n".encode("utf-16"), ["--encoding", "UTF-16"]),
+        (gzip.compress("id,name\n1,é\n2,\n".encode()), []),
+        ('id,name\n1,é\n2,\n3,"never closed', ["--limit", 2]),
+    ],
+)
+def test_ways_of_saving_give_the_same_rows(howdah, local, data, options):
+    howdah.ok(
+        "load", local.url("t"), "--header", "--stored-header", "--null", "\\N", *options, stdin=data
+    )
+    assert parts(local) == ["id,name\n1,é\n2,\\N\n".encode()]
+
+
+def test_jsonl_keeps_numbers_as_written_and_matches_keys(howdah, local):
+    text = (
+        '{"a": 1.10 , "b": "\\u00e9\\n", "c": {"x": [1e5, null]} }\n \n'
+        '{"c": true, "a": 123456789012345678901234567890}\r\n'
+        '["", null, []]'
+    )
+    howdah.ok("load", local.url("t"), "--format", "jsonl", "--stored-header", stdin=text)
+    assert parts(local)[0].decode() == (
+        'a,b,c\n1.10,"é\n","{""x"": [1e5, null]}"\n123456789012345678901234567890,,true\n"",,[]\n'
+    )
+
+
+JSONL = ["--format", "jsonl"]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        ("1,a\n2,b,c\n", [], "standard input, line 2: the row has 3 fields"),
+        ("id;price\n1;2,5\n", [], "give --delimiter ';'"),
+        ("1;2,5;x\n2;3,5;y\n", [], "give --delimiter ';'"),
+        ("1,5;2,5\n3,5;4,5\n", [], "give --delimiter ';'"),
+        ("Orders\nid;name\n1;a\n", [], "give --delimiter ';'"),
+        ("sep=,\na,b\n", [], "Excel's sep= line"),
+        ("a,b\n  \nc,d\n", [], "line 2: the line has no fields but is not empty"),
+        ('"a"\t"b"\n', [], "give --delimiter '\\t'"),
+        ("Orders\nid,name\n1,a\n", ["--header"], "--skip-lines"),
+        ("Orders,\nid,name\n1,a\n", ["--header"], "--skip-lines"),
+        (b"1,a\n2,\xe9\n", [], "line 2: the text is not UTF-8; name its encoding with --encoding"),
+        ("1,a\n".encode("utf-16"), [], "--encoding UTF-16"),
+        (gzip.compress(b"1,a\n")[:-3], [], "cut short"),
+        ('{"a":1}\n', [], "--format jsonl"),
+        ("a\tC:\\data\n", ["--format", "tsv"], "line 1: a backslash starts no escape"),
+        ('{"a":1}\n{"b":2}\n', JSONL, "line 2: the key 'b' is not among the columns"),
+        ('{"a":1}\n{"a":1,"a":2}\n', JSONL, "line 2: the key 'a' comes twice"),
+        ("[1,2]\n[1]\n", JSONL, "line 2: the row has 1 field"),
+        *(
+            (f'{{"a":1}}\n{line}\n', JSONL, "line 2: jsonl needs one whole JSON object or array")
+            for line in ['{"a":1', '{"a":01}', '{"a":[tru]}', '{"a":1}{"a":2}', "1", "[" * 9999]
+        ),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_bad_input_is_named_and_changes_nothing(howdah, local, data, options, message):
+    local.populate(OLD)
+    for arguments in ([local.url("t"), "--overwrite"], [local.url("new")]):
+        assert message in howdah("load", *arguments, *options, stdin=data, status=1).stderr
+    assert local.tree() == ["t/", *OLD]
+    assert local.files() == OLD
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--append", "--overwrite"], "exclude each other"),
+        (["--compress", "snappy"], "--compress snappy is not supported"),
+        (["--file-format", "parquet"], "--file-format parquet is not supported"),
+        (["--stored-header"], "give --header or --columns"),
+        (["--parts", 10001], "at most 10000"),
+        (["--columns", "a,a"], "comes twice"),
+    ],
+)
+def test_wrong_usage(howdah, local, options, message):
+    assert message in howdah("load", local.url("t"), *options, stdin="1,2\n", status=2).stderr
+    assert local.tree() == []
+
+
+def test_one_column_that_looks_like_several_is_read_back(howdah, local):
+    howdah.ok("load", local.url("t"), "--delimiter", ",", stdin="a;b\n\nc;d\n")
+    assert howdah.ok("extract", local.url("t"), *JSONL).lines == [["a;b"], [None], ["c;d"]]
+
+
+def test_several_inputs(howdah, local, tmp_path):
+    (tmp_path / "a.csv").write_text("k,v\n1,a")
+    (tmp_path / "b.gz").write_bytes(gzip.compress(b"k,v\n3,c\n"))
+    howdah.ok("load", local.url("t"), "--input", "a.csv", "-", "b.gz", "--header", stdin="k,v\n2,b")
+    assert parts(local) == [b"1,a\n2,b\n3,c\n"]
+    howdah.ok("load", "--input", "a.csv", local.url("u"))
+    assert "nope" in howdah("load", local.url("v"), "--input", "a.csv", "nope", status=3).stderr
+    assert not local.exists("v")
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("count", [0, 3, 100_000])
+def test_parts_share_the_rows_in_order(howdah, place, tmp_path, piped, count):
+    text = numbered(count)
+    (tmp_path / "in").write_text(text)
+    options = ["--parts", 3, "--compress", "gzip", "--columns", "k,v", "--stored-header"]
+    howdah.ok("load", place.url("t"), *options, "--input", "-" if piped else "in", stdin=text)
+    files = [gzip.decompress(each).decode() for each in parts(place)]
+    assert len(files) == 3
+    assert all(each.startswith("k,v\n") for each in files)
+    assert "".join(each[4:] for each in files) == text
+    assert min(map(len, files)) > 0.8 * max(map(len, files))
+    assert howdah.ok("extract", place.url("t"), "--stored-header").text == text
+
+
+def test_a_directory_with_data_needs_append_or_overwrite(howdah, place):
+    place.populate(OLD)
+    error = howdah("load", place.url("t"), stdin="1,a\n", status=1).stderr
+    assert "give --append or --overwrite" in error
+    assert "is a file" in howdah("load", place.url("t/old"), "--overwrite", status=1).stderr
+    assert place.files() == OLD
+
+
+def test_append_adds_after_earlier_loads(howdah, place):
+    for text in ("1,a\n", "2,b\n", "", "3,c\n"):
+        howdah.ok("load", place.url("t"), "--append", stdin=text)
+    assert parts(place) == [b"1,a\n", b"2,b\n", b"3,c\n"]
+    error = howdah("load", place.url("t"), "--append", stdin="4,d,x\n", status=1).stderr
+    assert "its rows have 2 columns, but the new ones have 3" in error
+
+
+def test_append_refuses_another_header(howdah, local):
+    options = (local.url("t"), "--append", "--header", "--stored-header")
+    howdah.ok("load", *options, stdin="a,b\n1,2\n")
+    assert "its header is 'a,b'" in howdah("load", *options, stdin="b,a\n2,1\n", status=1).stderr
+
+
+def test_overwrite_replaces_everything(howdah, place):
+    place.populate(OLD | {"t/sub/x": "x", "t/.hidden": "h"})
+    howdah.ok("load", place.url("t"), "--overwrite", stdin="1,new\n")
+    assert parts(place) == [b"1,new\n"]
+    assert len(place.tree()) == 3
+
+
+def test_what_is_replaced_goes_to_the_trash(howdah, hdfs):
+    hdfs.populate(OLD)
+    options = ("--overwrite", "-D", "fs.trash.interval=60")
+    [trash] = howdah.ok("load", hdfs.url("t"), *options, stdin="1,new\n").column("trash")
+    assert trash.startswith(hdfs.cluster.url + hdfs.trash("t/"))
+    assert howdah.ok("extract", trash).text == "0,old\n"
+
+
+def test_an_existing_directory_keeps_its_identity_and_mode(howdah, local):
+    local.mkdir("t")
+    local.chmod("t", 0o710)
+    local.symlink("link", "t")
+    before = (local.root / "t").stat()
+    howdah.ok("load", local.url("link"), stdin="1\n")
+    howdah.ok("load", local.url("link"), "--overwrite", stdin="2\n")
+    after = (local.root / "t").stat()
+    assert (after.st_ino, after.st_mode) == (before.st_ino, before.st_mode)
+    assert parts(local) == [b"2\n"]
+
+
+@pytest.mark.parametrize(("text", "options"), [("", []), ("\n", []), ("a,b\n", ["--header"])])
+def test_nothing_replaces_data_only_if_allowed(howdah, local, text, options):
+    local.populate(OLD)
+    arguments = ("load", local.url("t"), "--overwrite", *options)
+    assert "--allow-empty" in howdah(*arguments, stdin=text, status=1).stderr
+    assert local.files() == OLD
+    howdah.ok(*arguments, "--allow-empty", stdin=text)
+    assert len(parts(local)) == 1
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_load_harms_nothing_and_blocks_nothing(howdah, place, number):
+    place.populate(OLD)
+    running = howdah.popen("load", place.url("t"), "--overwrite")
+    running.send(numbered(100_000))
+    wait_until(lambda: any("part-" in name for name in place.tree()), "a first part")
+    running.process.send_signal(number)
+    running.process.wait()
+    if number == signal.SIGTERM:
+        assert place.tree() == ["t/", *OLD]
+    assert howdah.ok("extract", place.url("t"), "--hidden").text == "0,old\n"
+    howdah.ok("load", place.url("t"), "--overwrite", stdin="1,new\n")
+    assert howdah.ok("extract", place.url("t")).text == "1,new\n"
+
+
+@pytest.mark.parametrize("mode", [[], ["--append"], ["--overwrite"]])
+def test_loads_at_once(howdah, place, mode):
+    texts = [f"{i},x\n" * 3 for i in range(6)]
+    running = [howdah.popen("load", place.url("t"), "--parts", 3, *mode) for _ in texts]
+    for each, text in zip(running, texts, strict=True):
+        each.send(text)
+    for each in running:
+        each.process.stdin.close()
+    loaded = [text for each, text in zip(running, texts, strict=True) if each.process.wait() == 0]
+    assert len(loaded) == (6 if mode else 1)
+    found = "".join(sorted(howdah.ok("extract", place.url("t")).text.splitlines(keepends=True)))
+    assert found in (["".join(loaded)] if mode == ["--append"] else loaded)
+    assert len(place.tree()) == 2 + len(found.splitlines())
+
+
+def test_the_documented_commit_format_is_read_and_undone(howdah, place):
+    load = "20250101T000000000-0123abcd"
+    held = f"t/.howdah-commit/v1.{load}"
+    place.populate(
+        {
+            "t/a": "1\n",
+            f"t/part-{load}-00000.csv": "new\n",
+            f"{held}/old/b": "2\n",
+            f"{held}/new/_SUCCESS": "",
+        }
+    )
+    assert howdah.ok("extract", place.url("t")).text == "1\n2\n"
+    place.set_mtime("t", 1e9)
+    howdah.ok("load", place.url("t"), "--append", stdin="3\n")
+    assert list(place.files("t").values()) == [b"", b"1\n", b"2\n", b"3\n"]
+    place.mkdir(f"t/.howdah-commit/v2.{load}")
+    assert "upgrade" in howdah("extract", place.url("t"), status=1).stderr
