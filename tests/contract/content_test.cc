@@ -89,9 +89,11 @@ TEST_P(StoreContract, WhatASinkThrowsPassesThrough) {
 }
 
 TEST_P(StoreContract, AReaderKeepsTheVersionItOpened) {
-  put("file", "old");
+  auto writer = store->create(at("file"), {.appendable = true});
+  writer->write("old");
+  writer->commit();
   const auto reader = store->open(at("file"));
-  const auto writer = store->append(at("file"));
+  writer = store->append(at("file"));
   writer->write(" and more");
   writer->commit();
   rename("file", "moved");
@@ -129,6 +131,21 @@ TEST_P(StoreContract, FlushedBytesAreVisibleAndOpenFilesKnown) {
   EXPECT_EQ(store->is_being_written(at("file")).get(), store->capabilities().knows_open_files);
   writer->commit();
   EXPECT_FALSE(store->is_being_written(at("file")).get());
+}
+
+TEST_P(StoreContract, AnyFileIsFlushedSyncedAndAppendedToOrThatIsRefused) {
+  const auto check = [](const Result<void>& result) {
+    EXPECT_TRUE(GetParam().erasure_coded ? failed_with(result, ErrorCode::unsupported)
+                                         : result.has_value());
+  };
+  for (const auto step : {&Writer::flush, &Writer::sync}) {
+    const auto writer = store->create(at("open"), {});
+    writer->write("data");
+    check(attempt([&] { std::invoke(step, *writer); }));
+  }
+  put("closed", "data");
+  check(attempt([&] { store->append(at("closed"))->commit(); }));
+  EXPECT_EQ(read("closed"), "data");
 }
 
 TEST_P(StoreContract, AppendsAtOddLengths) {
@@ -178,7 +195,7 @@ TEST_P(StoreContract, AbortingACreateRemovesTheFileEvenWhenCancelled) {
 TEST_P(StoreContract, AFileRemovedWhileOpenDoesNotCommit) {
   auto writer = store->create(at("file"), {});
   writer->write("lost");
-  writer->flush();
+  flush_if_possible(*writer);
   remove("file");
   put("file", "another's");
   EXPECT_FAILS(changed, url("file"), writer->commit());
@@ -230,7 +247,7 @@ TEST_P(StoreContract, AChildOfForkUsesTheStoreAndSparesItsParentsWriter) {
   put("before", "parent");
   auto writer = store->create(at("open"), {});
   writer->write("first");
-  writer->flush();
+  flush_if_possible(*writer);
   EXPECT_TRUE(holds_in_child([&] {
     writer.reset();
     put("child", read("before"));

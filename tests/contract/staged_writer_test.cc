@@ -13,7 +13,7 @@ std::unique_ptr<Writer> stage(Store& store, const std::string& path, std::string
                               bool replace = false) {
   auto writer = create_staged(store, path, {.replace = replace});
   writer->write(content);
-  writer->flush();
+  flush_if_possible(*writer);
   return writer;
 }
 

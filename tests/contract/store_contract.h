@@ -31,6 +31,8 @@ struct StoreTraits {
   bool has_trash = false;
   bool has_web_urls = false;
   bool can_write_at = false;
+  /// Only a file that was created `appendable` can be flushed, synced or appended to.
+  bool erasure_coded = false;
 };
 
 inline void PrintTo(const StoreTraits& traits, std::ostream* out) { *out << traits.name; }
@@ -69,6 +71,11 @@ inline std::stop_token stopped_token() {
   const std::stop_source source;
   source.request_stop();
   return source.get_token();
+}
+
+/// Gets the bytes of a file that is not `appendable` under way, where that can be done.
+inline void flush_if_possible(Writer& writer) {
+  if (!StoreContract::GetParam().erasure_coded) writer.flush();
 }
 
 /// Whether `work` returns true in a child of `fork`.

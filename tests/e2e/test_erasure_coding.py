@@ -68,6 +68,17 @@ def test_coder_agrees_with_hadoops(preset, tmp_path):
     run_suite(program, "BuiltIn/Coder", {"HOWDAH_GIVEN": str(tmp_path)})
 
 
+def run_on(place, name, local, preset, suite):
+    local.write("url", place.url(name))
+    variables = place.cluster.environment() | {"HOWDAH_GIVEN": local.path()}
+    run_suite(built_program("erasure_tests", preset), suite, variables)
+
+
+def test_contract(preset, hdfs, local, oracle):
+    oracle.set_erasure_coding(hdfs.path(), "RS-3-2-64k")
+    run_on(hdfs, "", local, preset, "Striped/StoreContract")
+
+
 @pytest.mark.parametrize(("policy", "width"), [(RS, 3), ("XOR-2-1-4k", 2), ("RS-LEGACY-3-2-4k", 3)])
 def test_sizes_around_every_edge(howdah, hdfs, policy, width):
     edges = (1, CELL, 2 * CELL, width * CELL, (width + 1) * CELL, width * BLOCK, 2 * width * BLOCK)
@@ -98,12 +109,11 @@ def test_every_loss_that_parity_covers(howdah, striped):
 
 
 @pytest.mark.parametrize("lost", [(), (0,), (1, 3), (0, 2)], ids=str)
-def test_any_range(preset, cluster, striped, local, lost):
+def test_any_range(preset, striped, local, lost):
     striped.oracle.write(striped.path("f"), DATA, block_size=BLOCK)
     lose(striped, "f", lost)
-    local.populate({"content": DATA, "url": striped.url("f")})
-    variables = cluster.environment() | {"HOWDAH_GIVEN": local.path()}
-    run_suite(built_program("erasure_tests", preset), "Ranges", variables)
+    local.write("content", DATA)
+    run_on(striped, "f", local, preset, "Ranges")
 
 
 def test_more_losses_than_parity_fail_the_read(howdah, striped, local):
@@ -186,7 +196,7 @@ def test_too_few_nodes_for_all_the_parity(howdah, hdfs, oracle):
     assert read_with_java(hdfs, "f") == DATA
 
 
-def start_writing(howdah, place, name, size):
+def start_writing(howdah, place, name, size, width=3):
     """A writer of `name`/f whose DataNodes have the whole cells among its first `size` bytes."""
     writer = howdah.popen("write", place.url(f"{name}/f"), "--mode=create", SMALL_BLOCKS)
     writer.send(DATA[:size])
@@ -197,9 +207,9 @@ def start_writing(howdah, place, name, size):
             parts = [part for each in hidden for part in stored(place, f"{name}/{each}")]
         except FileNotFoundError:  # A DataNode moves the replicas that it finalises.
             return False
-        arrived = sum(len(group.get(index, b"")) for group in parts for index in range(3))
-        parity = sum(len(group.get(index, b"")) for group in parts for index in (3, 4))
-        return (arrived, parity) == (size // CELL * CELL, size // STRIPE * 2 * CELL)
+        arrived = sum(len(part) for group in parts for part in group.values())
+        parity_blocks = len(place.cluster.datanodes) - width
+        return arrived == (size // CELL + size // (width * CELL) * parity_blocks) * CELL
 
     wait_until(has_arrived, f"the DataNodes to have the start of {name}")
     return writer
@@ -269,6 +279,20 @@ def test_datanodes_die_in_mid_read_and_mid_write(howdah, cluster, striped, oracl
 
 def is_finalised_on(place, name):
     return sum("finalized" in part.file.parts for part in groups(place, name)[-1].values())
+
+
+def test_a_slow_writer_on_a_secured_cluster_outlives_its_block_tokens(howdah, clusters):
+    cluster = clusters["secure"]
+    howdah.use(cluster)
+    place = HdfsPlace(cluster)
+    place.oracle.set_erasure_coding(place.path(), "XOR-2-1-4k")
+    with cluster.block_token_lifetime(3):
+        writer = start_writing(howdah, place, "d", CELL, width=2)
+        time.sleep(3.5)
+    assert (result := writer.finish(DATA[CELL:])).status == 0, result.stderr
+    lose(place, "d/f", [0])
+    assert read_with_java(place, "d/f") == DATA
+    assert download(howdah, place, ["d/f"]) == {"d/f": DATA}
 
 
 @pytest.mark.full
