@@ -41,6 +41,8 @@ struct Command {
   std::vector<std::string_view> formats{"table", "jsonl"};
   /// Whether it has `--stdin`, `--on-error` and `--errors`.
   bool takes_messages = false;
+  /// Whether `--stdin` goes without saying.
+  bool always_reads_messages = false;
   /// How a line of `Invocation::results` looks in a table.
   std::string (*table_row)(const Message& result) = entry_row;
   /// What it throws ends the run, with the exit status of the error's code.

@@ -34,7 +34,8 @@ Invocation::Invocation(const Command& command, OptionValues values, Console& con
       report_(&report),
       client_(options(client_declaration())),
       format_(choose_format(command, values_, console.out_is_terminal())),
-      reads_messages_(parse_flag(last_value(values_, "stdin").value_or("false"))),
+      reads_messages_(command.always_reads_messages ||
+                      parse_flag(last_value(values_, "stdin").value_or("false"))),
       rows_([this](std::string_view lines) { print_rows(lines); }) {
   if (reads_messages_ || values_.contains("lines") || !command.takes_messages) return;
   for (const OptionSpec& spec : message_declaration().specs()) {

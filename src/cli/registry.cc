@@ -5,8 +5,11 @@ namespace howdah::cli {
 std::span<const RegisteredCommand> registered_commands() {
   static const std::vector<RegisteredCommand> commands{
       // Looking.
+      {"list", list_command},
       {.name = "info", .make = info_command},
       // Removing.
+      {"delete", delete_command},
+      {"restore", restore_command},
       // Writing.
       {.name = "write", .make = write_command},
       // Rows.

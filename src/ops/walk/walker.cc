@@ -14,11 +14,8 @@ bool vanished(const Listing& listing) {
                            listing.error->code() == ErrorCode::not_a_directory);
 }
 
-/// Throws an error that is not about one directory, and that all the others would only repeat.
 void throw_if_fatal(const Listing& listing) {
-  if (!listing.error) return;
-  const Error& error = *listing.error;
-  if (error.lost_connection() || error.code() == ErrorCode::cancelled) throw Error(error);
+  if (listing.error && ends_walk(*listing.error)) throw Error(*listing.error);
 }
 
 /// `join_path` into a string whose memory is used again.
@@ -29,6 +26,11 @@ void assign_joined(std::string& path, std::string_view directory, std::string_vi
 }
 
 }  // namespace
+
+bool ends_walk(const Error& error) {
+  return error.lost_connection() || error.code() == ErrorCode::unavailable ||
+         error.code() == ErrorCode::cancelled;
+}
 
 struct Walker::Level {
   Entry directory;

@@ -48,6 +48,9 @@ struct WalkOptions {
   bool follow_root = true;
 };
 
+/// Whether an error is about no one entry, so that the calls for all others would only repeat it.
+bool ends_walk(const Error& error);
+
 /// Walks a tree depth-first: in the store's order, a directory before its contents.
 ///
 ///     Walker walker(root, {});

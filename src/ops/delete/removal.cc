@@ -1,0 +1,121 @@
+#include "ops/delete/removal.h"
+
+#include <utility>
+
+namespace howdah {
+namespace {
+
+DeleteResult done(Target& target, DeleteStatus status, std::string trash = {}) {
+  return {.entry = std::move(target.entry),
+          .status = status,
+          .trash = std::move(trash),
+          .files = target.files};
+}
+
+DeleteResult not_done(Target& target, Error error) {
+  if (error.code() == ErrorCode::cancelled) throw_cancelled();
+  return unsuccessful(std::move(target.entry), std::move(error));
+}
+
+}  // namespace
+
+std::string_view status_name(DeleteStatus status) {
+  using enum DeleteStatus;
+  // clang-format off
+  switch (status) {
+    case trashed:         return "trashed";
+    case deleted:         return "deleted";
+    case would_delete:    return "would-delete";
+    case skipped:         return "skipped";
+    case not_found:       return "not-found";
+    case failed:          return "failed";
+    case outcome_unknown: return "outcome-unknown";
+  }
+  // clang-format on
+  std::unreachable();
+}
+
+DeleteResult skipped(Entry entry, std::string_view reason) {
+  return {.entry = std::move(entry), .status = DeleteStatus::skipped, .reason = reason};
+}
+
+DeleteResult unsuccessful(Entry entry, Error error) {
+  if (error.code() == ErrorCode::not_found) {
+    return {.entry = std::move(entry), .status = DeleteStatus::not_found};
+  }
+  const bool unknown = error.code() == ErrorCode::outcome_unknown;
+  return {.entry = std::move(entry),
+          .status = unknown ? DeleteStatus::outcome_unknown : DeleteStatus::failed,
+          .error = std::move(error)};
+}
+
+Future<DeleteResult> finished(DeleteResult result) {
+  return Future<DeleteResult>(Result<DeleteResult>(std::move(result)));
+}
+
+Removal::Removal(Store& target_store, Trash store_trash, const DeleteOptions& options,
+                 std::shared_ptr<FileBudget> file_budget)
+    : store(&target_store),
+      trash(std::move(store_trash)),
+      globs(options.globs),
+      age(options.older_than),
+      recursive(options.recursive || options.contents),
+      contents(options.contents),
+      dry_run(options.dry_run),
+      permanent(options.permanent),
+      budget(std::move(file_budget)) {}
+
+Result<std::optional<std::string>> Removal::trash_for(const std::string& path) const {
+  if (permanent) return std::nullopt;
+  return attempt([&] { return trash.root_for(path); });
+}
+
+void Removal::admit(const Target& target) const {
+  if (!target.trash_root) throw Error(target.trash_root.error());
+  if (!budget) return;
+  std::uint64_t left = budget->load();
+  while (left >= target.files) {
+    if (budget->compare_exchange_weak(left, left - target.files)) return;
+  }
+  fail(ErrorCode::limit,
+       "{}: stays, because files have appeared that take the run past --max-files",
+       target.entry.path);
+}
+
+Future<DeleteResult> Removal::start_file(Target target) const {
+  target.files = 1;
+  if (!age.passes(time_of(target.entry))) {
+    return finished(skipped(std::move(target.entry), skip_reason::too_new));
+  }
+  if (!age.active() || target.entry.type != EntryType::file) return start(std::move(target));
+  auto question = store->is_being_written(target.path);
+  return question.chain([self = shared_from_this(), stop = current_stop_token(),
+                         target = std::move(target)](Result<bool> open) mutable {
+    if (!open) return finished(not_done(target, std::move(open).error()));
+    if (*open) return finished(skipped(std::move(target.entry), skip_reason::too_new));
+    const CancelScope scope(stop);
+    return self->start(std::move(target));
+  });
+}
+
+Future<DeleteResult> Removal::start(Target target) const {
+  throw_if_cancelled();
+  if (Result<void> admitted = attempt([&] { admit(target); }); !admitted) {
+    return finished(not_done(target, std::move(admitted).error()));
+  }
+  if (dry_run) return finished(done(target, DeleteStatus::would_delete));
+  if (const std::optional<std::string>& root = *target.trash_root) {
+    auto call = trash.move(target.path, *root);
+    return call.map([store = store, target = std::move(target)](Result<std::string> moved) mutable {
+      return moved ? done(target, DeleteStatus::trashed, store->url(*moved))
+                   : not_done(target, std::move(moved).error());
+    });
+  }
+  auto call = store->remove(target.path, target.entry.type == EntryType::directory);
+  return call.map([target = std::move(target)](Result<void> removed) mutable {
+    return removed ? done(target, DeleteStatus::deleted)
+                   : not_done(target, std::move(removed).error());
+  });
+}
+
+}  // namespace howdah

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "store/store.h"
+
+namespace howdah {
+
+/// Starts what `restore` does. Throws `bad_input` if the two are not in one store.
+Future<void> start_restore(const Location& trash, const Location& original);
+
+}  // namespace howdah

@@ -1,0 +1,144 @@
+#include "ops/delete/selection.h"
+
+#include <algorithm>
+
+#include "base/path.h"
+#include "ops/delete/guarded.h"
+
+namespace howdah {
+namespace {
+
+/// Each guarded directory is a walk of its own, with several round trips that cannot overlap.
+constexpr std::size_t max_guards = 16;
+
+}  // namespace
+
+Selection::Selection(Location root, std::shared_ptr<const Removal> removal)
+    : root_(std::move(root)),
+      removal_(std::move(removal)),
+      guards_(std::min(max_guards, root_.store->capabilities().metadata_concurrency)) {}
+
+Future<DeleteResult> Selection::start_root(Entry entry) {
+  WalkStep step{.entry = std::move(entry), .path = root_.path};
+  step.entry.relative.clear();
+  return start_directory(step);
+}
+
+void Selection::start_matches(const Sink& sink) {
+  Walker walker(
+      root_, {.enter = [this](const WalkStep& step) { return enter(step); }, .follow_root = false});
+  while (WalkStep* step = walker.next()) {
+    if (step->leaving) {
+      if (step->error) sink(step->entry.path, finished(unsuccessful(step->entry, *step->error)));
+    } else if (step->depth > 0 && is_matched(*step) && !thinned_.contains(step->entry.relative)) {
+      const std::string url = step->entry.path;
+      if (Future<DeleteResult> result = start_match(*step); result.valid()) {
+        sink(url, std::move(result));
+      }
+    }
+  }
+}
+
+/// A walk that went into the trash would find what it had just put there, and delete it for good.
+bool Selection::is_trash(const WalkStep& directory) const {
+  if (removal_->permanent) return false;
+  const std::optional<std::string> trash = root_.store->trash_root(directory.path);
+  return trash && is_within(directory.path, *trash) && !is_within(root_.path, *trash);
+}
+
+bool Selection::is_matched(const WalkStep& step) const {
+  const GlobSet& globs = removal_->globs;
+  if (globs.empty()) return step.depth == (removal_->contents ? 1 : 0);
+  if (step.depth == 0) return false;
+  if (!thinned_.empty() && step.depth > 1 &&
+      thinned_.contains(std::string(parent_path(step.entry.relative)))) {
+    return !globs.excludes(step.subject());
+  }
+  return globs.selects(step.subject());
+}
+
+/// Whether something inside the directory could save it.
+bool Selection::is_guarded(const WalkStep& directory) const {
+  return removal_->age.active() || removal_->globs.may_exclude_below(directory.subject());
+}
+
+bool Selection::needs_facts(const WalkStep& directory) const {
+  return removal_->budget || is_guarded(directory);
+}
+
+bool Selection::may_hold_matches(const WalkStep& directory) const {
+  return !removal_->globs.empty() && removal_->globs.may_select_below(directory.subject()) &&
+         !is_trash(directory);
+}
+
+/// Null for a directory that was made after the survey.
+const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
+  if (!survey_) {
+    const GlobSet& globs = removal_->globs;
+    const auto excludes = [&](const WalkStep& step) { return globs.excludes(step.subject()); };
+    survey_ = survey(
+        root_,
+        {.wanted =
+             [&](const WalkStep& step) {
+               return is_matched(step) && needs_facts(step) && !is_trash(step);
+             },
+         .search =
+             [&](const WalkStep& step) { return !is_matched(step) && may_hold_matches(step); },
+         .descend =
+             [&](const WalkStep& step) {
+               return removal_->age.active() || (needs_facts(step) && !excludes(step));
+             },
+         .excludes = excludes,
+         .age = removal_->age});
+  }
+  const auto found = survey_->find(directory.entry.relative);
+  return found == survey_->end() ? nullptr : &found->second;
+}
+
+bool Selection::enter(const WalkStep& directory) {
+  if (!removal_->recursive || !is_matched(directory)) return may_hold_matches(directory);
+  if (!removal_->globs.may_exclude_below(directory.subject()) || is_trash(directory)) return false;
+  const DirectoryFacts* facts = facts_of(directory);
+  const bool thinned = facts != nullptr && facts->holds_excluded && !facts->unreadable &&
+                       removal_->age.passes(facts->time());
+  if (thinned) thinned_.insert(directory.entry.relative);
+  return thinned;
+}
+
+/// Gives no Future for a file that is plainly too new.
+Future<DeleteResult> Selection::start_match(WalkStep& step) {
+  if (!step.is_directory()) {
+    if (!removal_->age.passes(time_of(step.entry))) return {};
+    return removal_->start_file({.entry = std::move(step.entry),
+                                 .path = step.path,
+                                 .trash_root = removal_->trash_for(step.path)});
+  }
+  if (is_trash(step)) return finished(skipped(std::move(step.entry), skip_reason::trash));
+  if (!removal_->recursive) return finished(skipped(std::move(step.entry), skip_reason::directory));
+  return start_directory(step);
+}
+
+Future<DeleteResult> Selection::start_directory(WalkStep& step) {
+  Target target{
+      .entry = step.entry, .path = step.path, .trash_root = removal_->trash_for(step.path)};
+  if (!needs_facts(step)) return removal_->start(std::move(target));
+
+  const DirectoryFacts* facts = facts_of(step);
+  if (facts == nullptr) return finished(skipped(std::move(target.entry), skip_reason::changed));
+  const bool has_new_file = facts->newest_file && !removal_->age.passes(*facts->newest_file);
+  if (facts->unreadable && !has_new_file) {
+    const Error error = facts->unreadable->about(
+        target.entry.path + ": stays, because not all that it holds can be read");
+    return finished(unsuccessful(std::move(target.entry), error));
+  }
+  if (!removal_->age.passes(facts->time())) {
+    return finished(skipped(std::move(target.entry), skip_reason::too_new));
+  }
+  target.files = facts->files;
+  if (removal_->dry_run || !is_guarded(step)) return removal_->start(std::move(target));
+  return guards_.submit([this, target = std::move(target)] {
+    return delete_guarded(root_.store, *removal_, target);
+  });
+}
+
+}  // namespace howdah

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "base/worker_pool.h"
+#include "ops/delete/removal.h"
+#include "ops/walk/survey.h"
+
+namespace howdah {
+
+/// Decides what a delete takes of one directory, and starts deleting it. It must outlive the
+/// Futures that it gives.
+class Selection {
+ public:
+  /// Is handed each entry's URL and result, in the order of the walk.
+  using Sink = std::function<void(const std::string& url, Future<DeleteResult>)>;
+
+  Selection(Location root, std::shared_ptr<const Removal> removal);
+
+  /// Deletes the directory itself, if what it holds allows.
+  Future<DeleteResult> start_root(Entry entry);
+
+  /// Deletes what the globs select below the directory or, without globs, its children.
+  void start_matches(const Sink& sink);
+
+ private:
+  [[nodiscard]] bool is_trash(const WalkStep& directory) const;
+  [[nodiscard]] bool is_matched(const WalkStep& step) const;
+  [[nodiscard]] bool is_guarded(const WalkStep& directory) const;
+  [[nodiscard]] bool needs_facts(const WalkStep& directory) const;
+  [[nodiscard]] bool may_hold_matches(const WalkStep& directory) const;
+  const DirectoryFacts* facts_of(const WalkStep& directory);
+  bool enter(const WalkStep& directory);
+  Future<DeleteResult> start_match(WalkStep& step);
+  Future<DeleteResult> start_directory(WalkStep& step);
+
+  Location root_;
+  std::shared_ptr<const Removal> removal_;
+  /// Made when the first directory needs it.
+  std::optional<Survey> survey_;
+  /// By `relative`, the matched directories that hold something excluded. All else in them matches.
+  std::unordered_set<std::string> thinned_;
+  WorkerPool guards_;
+};
+
+}  // namespace howdah

@@ -1,0 +1,144 @@
+#include "ops/walk/survey.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/call_window.h"
+
+namespace howdah {
+namespace {
+
+bool ask(const SurveyOptions::Question& question, const WalkStep& step, bool otherwise = false) {
+  return question ? question(step) : otherwise;
+}
+
+std::string parent_of(const std::string& relative) {
+  const std::size_t slash = relative.rfind('/');
+  return relative.substr(0, slash == std::string::npos ? 0 : slash);
+}
+
+void merge(DirectoryFacts& outer, const DirectoryFacts& inner) {
+  outer.newest_file = std::max(outer.newest_file, inner.newest_file);
+  outer.newest_directory = std::max(outer.newest_directory, inner.newest_directory);
+  outer.files += inner.files;
+  outer.holds_excluded = outer.holds_excluded || inner.holds_excluded;
+  if (!outer.unreadable) outer.unreadable = inner.unreadable;
+}
+
+class Surveyor {
+ public:
+  Surveyor(const Location& root, const SurveyOptions& options)
+      : store_(root.store.get()),
+        options_(&options),
+        asks_(options.age.active() && options.ask_for_writers &&
+              store_->capabilities().knows_open_files),
+        writers_(store_->capabilities().metadata_concurrency,
+                 [this](std::string& file, Result<bool> open) { note_writer(file, open); }),
+        walker_(root, {.enter = [this](const WalkStep& step) { return enter(step); },
+                       .with_root = true}) {
+    // Before the walk's first step, since that already asks about the root's children.
+    if (options.wanted({.entry = {.type = EntryType::directory}, .path = root.path})) {
+      facts_.try_emplace("");
+    }
+  }
+
+  Survey run() {
+    bool is_directory = false;
+    while (const WalkStep* step = walker_.next()) {
+      is_directory = is_directory || step->entered;
+      if (step->leaving) {
+        leave(*step);
+      } else {
+        visit(*step);
+      }
+    }
+    writers_.drain();
+    if (!is_directory) facts_.clear();
+    return std::move(facts_);
+  }
+
+ private:
+  bool enter(const WalkStep& step) {
+    const bool inside = facts_.contains(parent_of(step.entry.relative));
+    if (!(inside ? ask(options_->descend, step, true) : options_->wanted(step))) {
+      return !inside && ask(options_->search, step);
+    }
+    // Until the walk gets there; a directory that vanishes first is never taken for old.
+    facts_[step.entry.relative].newest_directory = brand_new;
+    return true;
+  }
+
+  void visit(const WalkStep& step) {
+    if (!open_.empty()) {
+      DirectoryFacts& facts = *open_.back();
+      const bool excluded = ask(options_->excludes, step);
+      facts.holds_excluded = facts.holds_excluded || excluded;
+      if (!step.is_directory()) {
+        facts.files += excluded ? 0 : 1;
+        add_file(step, facts);
+      }
+    }
+    if (!step.entered) return;
+    if (const auto found = facts_.find(step.entry.relative); found != facts_.end()) {
+      found->second.newest_directory = time_of(step.entry);
+      open_.push_back(&found->second);
+      if (!skippable_ && !ask(options_->complete, step)) skippable_ = step.depth;
+    }
+  }
+
+  void add_file(const WalkStep& step, DirectoryFacts& facts) {
+    facts.newest_file = std::max(facts.newest_file, std::optional(time_of(step.entry)));
+    if (options_->age.settles(*facts.newest_file)) {
+      if (skippable_) walker_.skip_rest(*skippable_);
+    } else if (asks_ && step.entry.type == EntryType::file) {
+      writers_.add(step.entry.relative, store_->is_being_written(step.path));
+    }
+  }
+
+  void leave(const WalkStep& step) {
+    if (open_.empty()) return;
+    DirectoryFacts& facts = *open_.back();
+    open_.pop_back();
+    if (step.error) facts.unreadable = std::make_shared<const Error>(*step.error);
+    if (!open_.empty()) merge(*open_.back(), facts);
+    if (skippable_ == step.depth) skippable_.reset();
+  }
+
+  /// The answer can come after the file's directories were left, so it goes to each of them.
+  void note_writer(std::string relative, const Result<bool>& open) {
+    if (open ? !*open : open.error().code() == ErrorCode::not_found) return;
+    DirectoryFacts news;
+    if (open) {
+      news.newest_file = brand_new;
+    } else if (ends_walk(open.error())) {
+      throw Error(open.error());
+    } else {
+      news.unreadable = std::make_shared<const Error>(open.error());
+    }
+    while (!relative.empty()) {
+      relative = parent_of(relative);
+      if (const auto found = facts_.find(relative); found != facts_.end()) {
+        merge(found->second, news);
+      }
+    }
+  }
+
+  Store* store_;
+  const SurveyOptions* options_;
+  bool asks_;
+  Survey facts_;
+  /// The facts of the directories that the walk is in, outermost first.
+  std::vector<DirectoryFacts*> open_;
+  /// The depth of the outermost of them that may be left once its age is settled.
+  std::optional<std::size_t> skippable_;
+  CallWindow<std::string, bool> writers_;
+  Walker walker_;
+};
+
+}  // namespace
+
+Survey survey(const Location& root, const SurveyOptions& options) {
+  return Surveyor(root, options).run();
+}
+
+}  // namespace howdah
