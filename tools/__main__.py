@@ -10,7 +10,7 @@ from harness.profiles import PROFILES
 from tools import clusters
 from tools.build import build
 from tools.lint import lint, reformat
-from tools.workspace import PRESETS, ROOT, DevError
+from tools.workspace import PRESETS, ROOT, exit_with
 
 
 def run_tests(preset: str | None, full: bool, arguments: list[str]) -> None:
@@ -69,7 +69,7 @@ def main() -> int:
         case "format":
             reformat(options.paths)
         case "bench":
-            build(targets=["howdah", "fault_proxy"])
+            build(targets=["howdah", "fault_proxy", "bench_measure", "bench_api"])
             os.execv(sys.executable, [sys.executable, "-P", "-m", "bench", *rest])
         case "cluster" if options.action == "up":
             clusters.up(options.profile)
@@ -81,11 +81,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except DevError as error:
-        sys.exit(f"dev: {error}")
-    except subprocess.CalledProcessError as error:
-        sys.exit(error.returncode)  # The program has said why.
-    except KeyboardInterrupt:
-        sys.exit(130)
+    exit_with(main, "dev")

@@ -2,7 +2,9 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -42,3 +44,15 @@ def locked(name: str) -> Iterator[None]:
     with open(HOME / f"{name}.lock", "w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def exit_with(main: Callable[[], int], program: str) -> None:
+    """Ends the process with the status of `main`, and with no traceback for a known failure."""
+    try:
+        sys.exit(main())
+    except DevError as error:
+        sys.exit(f"{program}: {error}")
+    except subprocess.CalledProcessError as error:
+        sys.exit(error.returncode)  # The program has said why.
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,1 @@
+"""Times howdah beside its peers. docs/performance.md describes the method."""

@@ -1,0 +1,101 @@
+"""The command line of ./dev bench."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from bench import report
+from bench.contestant import Contestant
+from bench.contestants import CONTESTANTS
+from bench.runner import measure
+from bench.stage import Stage, open_stage
+from bench.workloads import ROWS
+from tools.build import processors
+from tools.workspace import ROOT, DevError, exit_with
+
+
+def _names_among(known: Collection[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        names = text.split(",")
+        if unknown := [name for name in names if name not in known]:
+            raise argparse.ArgumentTypeError(f"{unknown[0]!r} is not one of {', '.join(known)}")
+        return names
+
+    return parse
+
+
+def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="./dev bench",
+        description="Times howdah beside its peers, on the cluster of `./dev cluster up single` if"
+        " that runs. The status is 1 if a contestant fails, but not if a target is missed.",
+        epilog=f"Rows: {', '.join(ROWS)}. Contestants: {', '.join(CONTESTANTS)}.",
+    )
+    add, names = parser.add_argument, _names_among(CONTESTANTS)
+    add("rows", nargs="*", type=_names_among(ROWS), help="the rows to run (default: all)")
+    add("--only", type=names, default=[*CONTESTANTS], metavar="A,B", help="just these contestants")
+    add("--without", type=names, default=[], metavar="A,B", help="all but these contestants")
+    add("--repeats", type=int, metavar="N", help="measured runs of each (default: 5; row 1, 25)")
+    add("--quick", action="store_true", help="tiny inputs, to see that everything works")
+    add("--output", type=Path, default=ROOT / "build" / "bench", metavar="DIR",
+        help="for results.json and results.md (default: build/bench)")  # fmt: skip
+    options = parser.parse_intermixed_args(arguments)
+    if options.repeats is not None and options.repeats < 1:
+        parser.error("--repeats must be at least 1")
+    chosen = {row for rows in options.rows for row in rows}
+    options.rows = [row for row in ROWS if row in chosen or not chosen]
+    options.contestants = [n for n in CONTESTANTS if n in options.only and n not in options.without]
+    return options
+
+
+def _facts(stage: Stage, contestants: Sequence[Contestant]) -> dict[str, str]:
+    """What was measured, and on what. Installs the contestants."""
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    machine = f"{processors()} x {models[0] if models else 'unknown'}, {memory:.0f} GiB"
+    facts = {"machine": machine} | dict.fromkeys(CONTESTANTS, "left out")
+    facts |= {contestant.name: contestant.install() for contestant in contestants}
+    return facts | ({"inputs": "tiny (--quick): the figures mean nothing"} if stage.quick else {})
+
+
+def _outcomes(
+    stage: Stage, contestants: Sequence[Contestant], options: argparse.Namespace
+) -> Iterator[report.Outcome]:
+    for row in options.rows:
+        for make in ROWS[row]:
+            with closing(make(stage)) as workload:
+                if admitted := [*filter(workload.admits, contestants)]:
+                    repeats = options.repeats or stage.size(workload.repeats, 1)
+                    result = measure(workload, admitted, repeats)
+                    verdicts = [target.judge(result) for target in workload.targets]
+                    yield report.Outcome(row, workload.title, result, verdicts)
+
+
+def main() -> int:
+    options = parse_options(sys.argv[1:])
+    options.output.mkdir(parents=True, exist_ok=True)
+    outcomes = []
+    with open_stage(options.quick) as stage, ExitStack() as stack:
+        contestants = [CONTESTANTS[name](stage) for name in options.contestants]
+        for contestant in contestants:
+            stack.callback(contestant.close)
+        facts = _facts(stage, contestants)
+        for outcome in _outcomes(stage, contestants, options):
+            outcomes.append(outcome)
+            print(report.outcome_text(outcome), flush=True)
+            # After each workload, so that an interrupted run keeps what it has.
+            (options.output / "results.json").write_text(report.as_json(facts, outcomes))
+            (options.output / "results.md").write_text(report.as_markdown(facts, outcomes))
+    print(report.summary_text(facts, outcomes))
+    failed = {entry.name for each in outcomes for entry in each.result.entries if entry.failed}
+    if failed:
+        raise DevError(f"{', '.join(sorted(failed))} failed; see above")
+    return 0
+
+
+if __name__ == "__main__":
+    exit_with(main, "bench")

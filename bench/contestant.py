@@ -1,0 +1,87 @@
+"""What every contestant offers, and the kind that starts a process for each job."""
+
+import subprocess
+from abc import ABC, abstractmethod
+from collections.abc import Set
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from bench.jobs import Job, Kind
+from bench.results import Role, Sample
+from bench.stage import Stage
+from tools.workspace import built_program
+
+#: A peer's command is stopped after this many seconds; by then it cannot be the fastest.
+PEER_TIME_LIMIT = 25
+_TIME_LIMIT = 600
+_TIMED_OUT = 124
+
+
+class Failure(Exception):
+    """A contestant reported an error or gave a wrong result."""
+
+
+class TooSlow(Exception):
+    """A peer was stopped at PEER_TIME_LIMIT."""
+
+
+@dataclass(frozen=True)
+class Run:
+    sample: Sample
+    #: The file that holds a command's standard output.
+    output: Path | None = None
+    #: What a warm process reports instead: the files it saw, or the bytes it read.
+    count: int | None = None
+
+
+class Contestant(ABC):
+    name: ClassVar[str]
+    role: ClassVar[Role] = Role.PEER
+    warm: ClassVar[bool] = False
+    kinds: ClassVar[Set[Kind]]
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    @abstractmethod
+    def install(self) -> str:
+        """Makes it ready to run, and says which version it is."""
+
+    @abstractmethod
+    def run(self, job: Job) -> Run:
+        """Does a job of one of its `kinds`. Raises Failure or TooSlow."""
+
+    def close(self) -> None:  # noqa: B027 - most have nothing to close
+        """Ends whatever it left running."""
+
+
+class Command(Contestant):
+    """Timed as a whole process, from before it starts until it has ended."""
+
+    @abstractmethod
+    def command(self, job: Job) -> list[str]:
+        """Kind.PIPE gets its source on standard input, and Kind.READ's output is discarded."""
+
+    def run(self, job: Job) -> Run:
+        output, report = self.stage.scratch / "output", self.stage.scratch / "measured"
+        limit = PEER_TIME_LIMIT if self.role == Role.PEER else _TIME_LIMIT
+        measure = [str(built_program("bench_measure")), str(report), str(limit)]
+        with (
+            open(job.source if job.kind == Kind.PIPE else "/dev/null", "rb") as stdin,
+            open("/dev/null" if job.kind == Kind.READ else output, "wb") as stdout,
+        ):
+            process = subprocess.run(
+                [*measure, *self.command(job)],
+                env=self.stage.environment,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=subprocess.PIPE,
+            )
+        if process.returncode == _TIMED_OUT and self.role == Role.PEER:
+            raise TooSlow(f"stopped after {limit} s")
+        if process.returncode != 0:
+            errors = process.stderr.decode(errors="replace").strip()
+            raise Failure(f"status {process.returncode}: {errors[-1000:]}")
+        wall, cpu, memory = report.read_text().split()
+        return Run(Sample(float(wall), float(cpu), int(memory)), output=output)

@@ -1,0 +1,22 @@
+"""Everything that is timed. A new peer is a Contestant and a line here."""
+
+from collections.abc import Mapping
+
+from bench.contestant import Contestant
+from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, rclone
+
+_ALL: list[type[Contestant]] = [
+    howdah.HowdahCommand,
+    howdah.HowdahApi,
+    hdfs_native.HdfsNative,
+    hdfs_native.HdfsNativeWarm,
+    hadoop.Shell,
+    hadoop.JavaApi,
+    hadoop.JavaBatched,
+    go.GoClient,
+    rclone.Rclone,
+    duckdb.DuckDb,
+    floors.Copy,
+    floors.SyncedCopy,
+]
+CONTESTANTS: Mapping[str, type[Contestant]] = {each.name: each for each in _ALL}

@@ -1,0 +1,79 @@
+"""Hadoop's own client: its shell, and its API in a warm JVM."""
+
+import re
+from pathlib import Path
+
+from bench.contestant import Command
+from bench.jobs import ON_CLUSTER, Job, Kind
+from bench.terms import DELETE_GLOB, THREADS
+from bench.warm import Warm
+from harness import java
+
+_SOURCES = Path(__file__).parent.parent / "drivers" / "java"
+_THROUGHPUT = ("-XX:+UseParallelGC",)
+_SETTINGS = {
+    "io.file.buffer.size": 1 << 17,
+    "dfs.client-write-packet-size": 1 << 18,
+    # By default a close that comes before the DataNode's report sleeps for 400 ms.
+    "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": 2,
+    "dfs.client.block.write.locateFollowingBlock.retries": 14,
+}
+_OPTIONS = [f"-D{key}={value}" for key, value in _SETTINGS.items()]
+
+
+def _version() -> str:
+    release = re.findall(r"hadoop-hdfs-client-([\d.]+)\.jar", java.jars())[0]
+    return f"Hadoop {release}, like the cluster"
+
+
+class Shell(Command):
+    """`hdfs dfs`, less the time that its start-up scripts take."""
+
+    name = "hdfs-dfs"
+    kinds = ON_CLUSTER
+
+    def install(self) -> str:
+        return _version()
+
+    def command(self, job: Job) -> list[str]:
+        source = job.url + job.source
+        get = ["-get", "-t", str(THREADS), source, job.target]
+        put = ["-put", "-d", "-t", str(THREADS), job.source, job.url + job.target]
+        arguments = {
+            Kind.LIST: ["-ls", "-C", source],
+            Kind.WALK: ["-ls", "-C", "-R", source],
+            Kind.DELETE: ["-rm", "-skipTrash", f"{source}/{DELETE_GLOB}"],
+            Kind.READ: ["-cat", source],
+            Kind.GET: get,
+            Kind.GET_FILES: get,
+            Kind.PUT: put,
+            Kind.PUT_FILES: put,
+        }
+        # The optimising compiler repays its cost only on bulk data.
+        flags = _THROUGHPUT if job.kind in (Kind.READ, Kind.GET, Kind.PUT) else java.QUICK_START
+        conf_dir = self.stage.cluster.conf_dir
+        shell = java.command("org.apache.hadoop.fs.FsShell", conf_dir, flags=flags)
+        return [*shell, *_OPTIONS, *arguments[job.kind]]
+
+
+class JavaApi(Warm):
+    name = "java-api"
+    kinds = ON_CLUSTER
+    _walk = "plain"
+
+    def install(self) -> str:
+        java.classes(_SOURCES)
+        return _version()
+
+    def server(self) -> list[str]:
+        conf_dir = self.stage.cluster.conf_dir
+        driver = java.command("JavaApi", conf_dir, flags=_THROUGHPUT, sources=_SOURCES)
+        return [*driver, *_OPTIONS, DELETE_GLOB, str(THREADS), self._walk]
+
+
+class JavaBatched(JavaApi):
+    """Walks with `batchedListStatusIterator`, which lists 100 directories in one call."""
+
+    name = "java-batched"
+    kinds = frozenset({Kind.WALK})
+    _walk = "batched"

@@ -1,0 +1,81 @@
+"""howdah with its defaults: the command, and the library in a warm process."""
+
+import shlex
+import subprocess
+
+from bench.contestant import Command
+from bench.jobs import ON_CLUSTER, Job, Kind
+from bench.results import Role
+from bench.terms import DELETE_GLOB, NULL
+from bench.warm import Warm
+from tools.workspace import built_program
+
+
+def _version() -> str:
+    return subprocess.check_output([built_program("howdah"), "--version"], text=True).strip()
+
+
+def _pipeline(first: list[str], second: list[str]) -> list[str]:
+    return ["bash", "-o", "pipefail", "-c", f"{shlex.join(first)} | {shlex.join(second)}"]
+
+
+def _copy(howdah: str, source: str, target: str, mode: str = "create") -> list[str]:
+    return [howdah, "write", target, "--body-from", source, "--mode", mode]
+
+
+def _copy_files(howdah: str, source: str, target: str) -> list[str]:
+    write = [*_copy(howdah, "${path}", target + "/${name}"), "--stdin"]
+    return _pipeline([howdah, "list", source], write)
+
+
+class HowdahCommand(Command):
+    name = "howdah"
+    role = Role.HOWDAH
+    kinds = frozenset(Kind)
+
+    def install(self) -> str:
+        return _version()
+
+    def command(self, job: Job) -> list[str]:
+        howdah = str(built_program("howdah"))
+        remote_source, remote_target = job.url + job.source, job.url + job.target
+        local_source, local_target = f"file:{job.source}", f"file:{job.target}"
+        format = ["--format", job.format] if job.format else []
+        match job.kind:
+            case Kind.LIST:
+                return [howdah, "list", remote_source]
+            case Kind.WALK:
+                return [howdah, "list", remote_source, "--recursive", *format]
+            case Kind.INFO:
+                return [howdah, "info", remote_source, *format]
+            case Kind.DELETE:
+                return [howdah, "delete", remote_source, "--glob", DELETE_GLOB, "--permanent"]
+            case Kind.READ:
+                return _copy(howdah, remote_source, "file:/dev/null", "append")
+            case Kind.GET:
+                return _copy(howdah, remote_source, local_target)
+            case Kind.PUT:
+                return _copy(howdah, local_source, remote_target)
+            case Kind.PIPE:
+                return [howdah, "write", remote_target, "--mode", "create"]
+            case Kind.GET_FILES:
+                return _copy_files(howdah, remote_source, local_target)
+            case Kind.PUT_FILES:
+                return _copy_files(howdah, local_source, remote_target)
+            case Kind.EXTRACT:
+                return [howdah, "extract", local_source, "--null", NULL, "--output", job.target]
+            case Kind.LOAD:
+                options = ["--input", job.source, "--input-null", NULL, "--compress", "gzip"]
+                return [howdah, "load", local_target, *options]
+
+
+class HowdahApi(Warm):
+    name = "howdah-api"
+    role = Role.HOWDAH
+    kinds = ON_CLUSTER
+
+    def install(self) -> str:
+        return _version()
+
+    def server(self) -> list[str]:
+        return [str(built_program("bench_api")), DELETE_GLOB]

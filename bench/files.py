@@ -1,0 +1,25 @@
+"""Comparing large contents without holding them."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from bench.workload import expect
+
+
+def chunks(file: Path) -> Iterator[bytes]:
+    expect(f"whether {file} is a file", file.is_file(), True)
+    with file.open("rb") as content:
+        while chunk := content.read(1 << 20):
+            yield chunk
+
+
+def _size_and_crc(content: Iterable[bytes]) -> tuple[int, int]:
+    size = crc = 0
+    for chunk in content:
+        size, crc = size + len(chunk), zlib.crc32(chunk, crc)
+    return size, crc
+
+
+def expect_same_content(actual: Iterable[bytes], expected: Iterable[bytes]) -> None:
+    expect("the size and CRC", _size_and_crc(actual), _size_and_crc(expected))

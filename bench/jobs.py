@@ -1,0 +1,37 @@
+"""What a contestant is asked to do, in no contestant's own terms."""
+
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+
+class Kind(StrEnum):
+    """In each, `source` and `target` are absolute paths. No target exists beforehand."""
+
+    LIST = auto()  #: The entries of a directory.
+    WALK = auto()  #: All the entries below a directory.
+    INFO = auto()  #: The same with totals, in the job's `format`.
+    DELETE = auto()  #: Remove for good a directory's files that match DELETE_GLOB.
+    READ = auto()  #: Read a file and discard its bytes.
+    GET = auto()  #: Copy a file to the local disk.
+    PUT = auto()  #: Copy a local file to the cluster.
+    PIPE = auto()  #: The same, where the file comes on standard input.
+    GET_FILES = auto()  #: Copy a directory of files to the local disk.
+    PUT_FILES = auto()  #: Copy a local directory of files to the cluster.
+    EXTRACT = auto()  #: A local CSV file's rows, in order, to another.
+    LOAD = auto()  #: A local CSV file's rows, in any order, to a local directory of gzip files.
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: Kind
+    #: The NameNode, as hdfs://HOST:PORT.
+    url: str
+    source: str
+    target: str = ""
+    format: str = ""
+    #: A local file with the same bytes as `source`, for a floor to copy.
+    local_copy: str = ""
+
+
+#: What an HDFS client can be expected to do.
+ON_CLUSTER = frozenset(Kind) - {Kind.INFO, Kind.PIPE, Kind.EXTRACT, Kind.LOAD}

@@ -1,0 +1,104 @@
+"""What howdah aims for, and whether a result meets it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Protocol
+
+from bench.results import Result, Role
+
+MB = 1_000_000
+#: Where the server or the disk is the limit: this near to it, at this share of the peer's CPU.
+_FLOOR_MARGIN = 1.1
+_FLOOR_CPU_SHARE = 0.5
+
+
+class Status(StrEnum):
+    MET = "met"
+    AT_FLOOR = "met at the floor"
+    NOT_MET = "not met"
+    BEHIND = "not met, behind"
+    NOT_MEASURED = "not measured"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    target: str
+    status: Status = Status.NOT_MEASURED
+    measured: str = ""
+
+
+class Target(Protocol):
+    def judge(self, result: Result) -> Verdict: ...
+
+
+def _status(met: bool) -> Status:
+    return Status.MET if met else Status.NOT_MET
+
+
+@dataclass(frozen=True)
+class Faster:
+    """At least `times` as fast as the named peer, or as every peer."""
+
+    times: float
+    peer: str = ""
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"{self.times:g}x {self.peer or 'the fastest peer'}"
+        if not (match := result.closest_match(self.peer)):
+            return Verdict(target)
+        near_floor = match.ours.wall <= _FLOOR_MARGIN * result.floor()
+        if match.speedup >= self.times:
+            status = Status.MET
+        elif match.speedup < 1:
+            status = Status.BEHIND
+        elif near_floor and match.cpu_share <= _FLOOR_CPU_SHARE:
+            status = Status.AT_FLOOR
+        else:
+            status = Status.NOT_MET
+        return Verdict(target, status, f"{match.speedup:.2f}x {match.peer.name}")
+
+
+@dataclass(frozen=True)
+class LessCpu:
+    """At most `share` of the fastest peer's client CPU."""
+
+    share: float
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"{self.share:.0%} of its CPU"
+        if not (match := result.closest_match()):
+            return Verdict(target)
+        return Verdict(target, _status(match.cpu_share <= self.share), f"{match.cpu_share:.0%}")
+
+
+@dataclass(frozen=True)
+class NoLarger:
+    """Output at most `times` the size of the fastest peer's."""
+
+    times: float
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"{self.times:.0%} of its size"
+        if not (match := result.closest_match()):
+            return Verdict(target)
+        ratio = match.ours.stored / match.peer.stored
+        return Verdict(target, _status(ratio <= self.times), f"{ratio:.0%}")
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The command's peak resident memory. A warm process also holds what earlier jobs left."""
+
+    megabytes: int
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"{self.megabytes} MB of memory"
+        peaks = [entry.peak_memory for entry in result.measured(Role.HOWDAH) if not entry.warm]
+        if not peaks:
+            return Verdict(target)
+        peak = max(peaks) / MB
+        return Verdict(target, _status(peak <= self.megabytes), f"{peak:.0f} MB")
+
+
+#: For any transfer, extract or load, whatever its size.
+STREAMING_MEMORY = Memory(256)

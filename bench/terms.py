@@ -1,0 +1,8 @@
+"""Terms that all contestants share. It imports nothing, because timed processes import it."""
+
+#: The files that Kind.DELETE removes.
+DELETE_GLOB = "*.log"
+#: How the input of Kind.EXTRACT and Kind.LOAD spells null. Their output leaves the field empty.
+NULL = "\\N"
+#: How many files a peer moves at once, where it can be told.
+THREADS = 16

@@ -1,0 +1,54 @@
+"""What every workload offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from bench.contestant import Contestant, Failure, Run
+from bench.jobs import Job, Kind
+from bench.results import Role
+from bench.stage import Stage
+from bench.targets import Target
+
+
+class Workload(ABC):
+    """One job to time. Its constructor makes the inputs; only `Contestant.run` is on the clock."""
+
+    title: str
+    kind: Kind
+    targets: Sequence[Target]
+    repeats = 5
+    warms_up = True
+
+    def __init__(self, stage: Stage) -> None:
+        self.stage = stage
+
+    def admits(self, contestant: Contestant) -> bool:
+        """Whether it belongs in this workload's table, if only to say that it cannot."""
+        return contestant.role == Role.PEER or self.kind in contestant.kinds
+
+    @abstractmethod
+    def prepare(self) -> Job:
+        """Sets the scene for one run."""
+
+    @abstractmethod
+    def check(self, job: Job, run: Run) -> None:
+        """Raises Failure unless the job was done right."""
+
+    def stored(self, job: Job) -> int:
+        """See Sample.stored."""
+        return 0
+
+    def tidy(self) -> None:  # noqa: B027 - most leave nothing behind
+        """Called after each round of runs."""
+
+    def close(self) -> None:  # noqa: B027 - most hold nothing
+        """Called after the last round."""
+
+    def job(self, source: object, target: object = "", local_copy: object = "") -> Job:
+        url = self.stage.cluster.url
+        return Job(self.kind, url, str(source), str(target), local_copy=str(local_copy or source))
+
+
+def expect(what: str, actual: object, expected: object) -> None:
+    if actual != expected:
+        raise Failure(f"wrong result: {what} is {actual!r:.200}, not {expected!r:.200}")
