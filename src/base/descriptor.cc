@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -71,6 +72,11 @@ int wait_ready(int fd, int events, Deadline deadline, const Waker* waker) {
       return watched[0].revents;
     }
   }
+}
+
+bool is_pipe(int fd) {
+  struct stat status{};
+  return ::fstat(fd, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 std::size_t read_some(int fd, std::span<char> buffer, std::string_view name) {

@@ -47,6 +47,8 @@ class Waker {
 /// came first. Throws if cancelled. A negative `fd` is never ready.
 int wait_ready(int fd, int events, Deadline deadline, const Waker* waker = nullptr);
 
+bool is_pipe(int fd);
+
 /// Reads what is there from a file, pipe or terminal; 0 at its end. Wakes on cancellation.
 /// `name` is for errors.
 std::size_t read_some(int fd, std::span<char> buffer, std::string_view name);

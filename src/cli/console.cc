@@ -13,6 +13,7 @@ Console::Console(std::span<const std::string> arguments, const Report& report)
     : secrets_(arguments),
       progress_(report),
       out_is_terminal_(::isatty(STDOUT_FILENO) == 1),
+      out_may_show_(out_is_terminal_ || is_pipe(STDOUT_FILENO)),
       out_([this](std::string_view text) { print(text); }) {}
 
 void Console::note(std::string_view text) {
@@ -24,7 +25,7 @@ void Console::note(std::string_view text) {
 }
 
 void Console::print(std::string_view text) {
-  const auto hidden = out_is_terminal_ ? progress_.hide() : std::unique_lock<std::mutex>();
+  const auto hidden = out_may_show_ ? progress_.hide() : std::unique_lock<std::mutex>();
   try {
     write_all(STDOUT_FILENO, text, "standard output");
   } catch (const Error&) {

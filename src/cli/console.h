@@ -31,6 +31,8 @@ class Console {
   Secrets secrets_;
   Progress progress_;
   bool out_is_terminal_;
+  /// What goes into a pipe often reaches the terminal too, through a pager or a filter.
+  bool out_may_show_;
   bool reader_has_gone_ = false;
   Output out_;
 };

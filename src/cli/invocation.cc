@@ -19,6 +19,24 @@ std::string_view choose_format(const Command& command, const OptionValues& value
   }
 }
 
+void refuse_message_options(const OptionValues& values) {
+  for (const OptionSpec& spec : message_declaration().specs()) {
+    if (values.contains(spec.name)) {
+      fail(ErrorCode::usage, "{} concerns messages; add --stdin", display_name(spec));
+    }
+  }
+}
+
+/// One client serves all messages. In a -D setting, ${name} is Hadoop's own variable.
+void refuse_client_templates(const OptionValues& values) {
+  for (const OptionSpec& spec : client_declaration().specs()) {
+    if (spec.name != "D" && last_value(values, spec.name).value_or("").contains("${")) {
+      fail(ErrorCode::usage, "{} holds for the whole run, so it cannot take a message's header",
+           display_name(spec));
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> last_value(const OptionValues& values, std::string_view name) {
@@ -37,11 +55,11 @@ Invocation::Invocation(const Command& command, OptionValues values, Console& con
       reads_messages_(command.always_reads_messages ||
                       parse_flag(last_value(values_, "stdin").value_or("false"))),
       rows_([this](std::string_view lines) { print_rows(lines); }) {
-  if (reads_messages_ || values_.contains("lines") || !command.takes_messages) return;
-  for (const OptionSpec& spec : message_declaration().specs()) {
-    if (values_.contains(spec.name)) {
-      fail(ErrorCode::usage, "{} concerns messages; add --stdin", display_name(spec));
-    }
+  // `write --lines` has messages too.
+  if (reads_messages_ || values_.contains("lines")) {
+    refuse_client_templates(values_);
+  } else if (command.takes_messages) {
+    refuse_message_options(values_);
   }
 }
 

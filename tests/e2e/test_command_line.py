@@ -1,11 +1,15 @@
 """What all commands share: arguments, output, exit statuses and messages."""
 
+import contextlib
+import fcntl
 import json
 import os
 import pty
 import re
+import select
 import signal
 import subprocess
+import termios
 
 import pytest
 
@@ -50,6 +54,7 @@ def test_every_command_has_help(howdah):
         (["write", "./f", "--retry-interval", "5"], "not a duration"),
         (["write", "./f", "--format", "csv"], "table, jsonl"),
         (["write", "./f", "--errors", "e"], "--stdin"),
+        (["write", "./f", "--stdin", "--user", "${owner}"], "whole run"),
         (["write", "./f", "--report", "no/such/dir"], "no/such/dir"),
     ],
 )
@@ -118,6 +123,30 @@ def test_a_terminal_gets_a_table_without_control_characters(howdah, local):
     os.close(controller)
     os.close(terminal)
     assert shown.split() == ["written", local.url(r"a\x1b[2Jb")]
+
+
+def test_progress_shows_on_a_terminal_and_is_erased(howdah, local):
+    controller, terminal = pty.openpty()
+    with subprocess.Popen(
+        [howdah.binary, "write", local.url("f")],
+        env=howdah.environment,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
+        start_new_session=True,
+        preexec_fn=lambda: fcntl.ioctl(terminal, termios.TIOCSCTTY, 0),  # noqa: PLW1509
+    ) as process:
+        process.stdin.write(b"12345")
+        process.stdin.flush()
+        assert select.select([controller], [], [], 60)[0]
+    os.close(terminal)
+    shown = b""
+    with contextlib.suppress(OSError):  # The end of a terminal's output.
+        while chunk := os.read(controller, 4096):
+            shown += chunk
+    os.close(controller)
+    assert b"5 B" in shown
+    assert shown.endswith(b"\r\x1b[K")
 
 
 def test_output_that_cannot_be_written_is_a_failure(howdah, local):

@@ -89,18 +89,20 @@ def test_many_messages_keep_their_order(howdah, place):
     }
 
 
-def test_mixed_modes_give_what_one_at_a_time_would(howdah, place):
+@pytest.mark.parametrize("options", [[], ["--body-from", "./${i}"]])
+def test_mixed_modes_give_what_one_at_a_time_would(howdah, place, tmp_path, options):
     rng = random.Random(3)
     messages, expected, statuses = [], {}, []
     for i in range(120):
         name, body = f"f{rng.randrange(8)}", f"<{i}>".encode()
         mode = rng.choice(["append", "append", "Append", "create", "overwrite"])
-        messages.append({"name": name, "storage.writeMode": mode, "body": body.decode()})
+        messages.append({"i": i, "name": name, "storage.writeMode": mode, "body": body.decode()})
+        (tmp_path / str(i)).write_bytes(body)
         statuses.append("skipped" if mode == "create" and name in expected else "written")
         if statuses[-1] == "written":
             expected[name] = (b"" if mode == "overwrite" else expected.get(name, b"")) + body
     result = howdah.ok(
-        "write", place.url("${name}"), "--stdin", "--if-exists", "skip", stdin=messages
+        "write", place.url("${name}"), "--stdin", "--if-exists", "skip", *options, stdin=messages
     )
     assert result.column("status") == statuses
     assert place.files() == expected
@@ -325,6 +327,23 @@ def test_a_copy_is_as_private_as_its_source(howdah, place, mode):
     else:
         assert place.oracle.stat(place.path("copy")).mode == 0o600
     assert place.read("copy") == b"x"
+
+
+def test_a_source_that_is_still_open_is_copied_as_far_as_it_is_flushed(howdah, hdfs, tmp_path):
+    with hdfs.oracle.open(hdfs.path("open")) as stream:
+        stream.write(b"one")
+        stream.write(b"two")
+        howdah.ok("write", "./copy", "--body-from", hdfs.url("open"), "--mode", "create")
+    assert (tmp_path / "copy").read_bytes() == b"onetwo"
+
+
+@pytest.mark.parametrize("name", ["f", "<counter>"])
+@pytest.mark.parametrize("parent", ["file", "dangling"])
+def test_a_parent_that_is_no_directory_does_not_pass_for_a_taken_name(howdah, local, parent, name):
+    local.write("file")
+    local.symlink("dangling", "nowhere")
+    options = ["--mode", "create", "--if-exists", "skip"]
+    howdah("write", local.url(f"{parent}/{name}"), *options, stdin="x", status=1, timeout=20)
 
 
 def test_a_missing_source_writes_nothing(howdah, place):

@@ -42,6 +42,7 @@ void ReplicatedWriter::send_packet(bool sync) {
 void ReplicatedWriter::flush(bool sync) {
   if (block_length() > sent_) send_packet(sync);
   blocks_.drain(sync);
+  packet_.shrink_to_fit();
 }
 
 void ReplicatedWriter::finish_block() {

@@ -79,6 +79,8 @@ std::optional<PipelineFault> Pipeline::pump(std::size_t max_unacknowledged) {
   });
   if (!pumped) fault_ = blame_first_node(pumped.error());
   if (fault_) stream_.reset();
+  // Hundreds of files may be open at once, and one that is drained may stay idle for long.
+  if (max_unacknowledged == 0) spare_buffers_.clear();
   return fault_;
 }
 

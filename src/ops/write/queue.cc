@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <iterator>
 #include <ranges>
 #include <utility>
 
@@ -10,9 +11,12 @@ namespace howdah::writing {
 namespace {
 
 constexpr std::size_t piece_bytes = std::size_t{128} << 10U;
-constexpr std::size_t max_held_bytes = std::size_t{48} << 20U;
+/// A file that cannot stay open is opened for each piece, so its pieces are larger.
+constexpr std::size_t rare_piece_bytes = std::size_t{8} << 20U;
+/// Bytes count as held until they are synced, since a store's writer keeps what is not confirmed.
+constexpr std::size_t max_held_bytes = std::size_t{96} << 20U;
 /// What a lane counts as beside its bytes. It bounds the files in flight too.
-constexpr std::size_t lane_bytes = std::size_t{8} << 10U;
+constexpr std::size_t lane_bytes = std::size_t{16} << 10U;
 constexpr std::size_t step_bytes = std::size_t{1} << 10U;
 
 /// Appends are synced once input has paused this long, or their first is this old.
@@ -49,9 +53,12 @@ std::shared_ptr<Delivery> StepQueue::append(const TargetPtr& target, std::uint64
   std::shared_ptr<Delivery> delivery = lane.unsynced;
   appended_ = true;
   lane.gathered.append(body).append(separator);
-  held_bytes_ += body.size() + separator.size();
+  const std::size_t size = body.size() + separator.size();
+  delivery->held += size;
+  held_bytes_ += size;
   // A piece is sent when the next body would likely not fit, so its buffer never has to grow.
-  if (lane.gathered.size() + body.size() + separator.size() > piece_bytes) {
+  if (lane.gathered.size() + size > piece_bytes &&
+      (keep_open(lane) || lane.gathered.size() > rare_piece_bytes)) {
     send_gathered(lane, StepEnd::none);
     if (lane.unsynced) lane.gathered.reserve(piece_bytes);
   }
@@ -61,6 +68,7 @@ std::shared_ptr<Delivery> StepQueue::append(const TargetPtr& target, std::uint64
 void StepQueue::add(const TargetPtr& target, Step step) {
   Lane& lane = lane_of(target);
   if (step.mode != WriteMode::append || lane.unsynced) close(lane);
+  step.delivery->held = step.bytes.size();
   held_bytes_ += step.bytes.size();
   push(lane, std::move(step));
 }
@@ -74,7 +82,7 @@ Deadline StepQueue::advance() {
   const Deadline now = Clock::now();
   if (std::exchange(appended_, false)) quiet_at_ = now + quiet_time;
   const Deadline round_at = std::min(quiet_at_, overdue_at_);
-  if (now >= round_at) hurry();
+  if (now >= round_at || held_bytes_ >= max_held_bytes / 2) hurry();
   if (now >= idle_check_at_) close_idle(now);
   return std::min(unsynced_lanes_ > 0 && syncs_in_flight_ == 0 ? round_at : no_deadline,
                   open_files_ > 0 ? idle_check_at_ : no_deadline);
@@ -139,7 +147,11 @@ void StepQueue::push(Lane& lane, Step step) {
 void StepQueue::start(Lane& lane) {
   Step& step = lane.steps.front();
   // Appends from files keep their target open for as long as more of them are waiting.
-  if (step.source && step.mode == WriteMode::append && lane.steps.size() > 1 && keep_open(lane)) {
+  const auto appends_file = [](const Step& it) {
+    return it.source && it.mode == WriteMode::append;
+  };
+  if (lane.steps.size() > 1 && appends_file(step) && appends_file(*std::next(lane.steps.begin())) &&
+      keep_open(lane)) {
     step.end = StepEnd::sync;
     ++syncs_in_flight_;
   }
@@ -162,9 +174,12 @@ void StepQueue::start(Lane& lane) {
 
 void StepQueue::finish_step(Lane& lane) {
   const Step& step = lane.steps.front();
-  held_bytes_ -= step_bytes + step.bytes.size();
+  held_bytes_ -= step_bytes;
   if (step.end == StepEnd::sync) --syncs_in_flight_;
-  if (step.end != StepEnd::none && step.delivery) step.delivery->done = true;
+  if (step.end != StepEnd::none && step.delivery) {
+    step.delivery->done = true;
+    held_bytes_ -= step.delivery->held;
+  }
   lane.steps.pop_front();
   lane.idle_at = Clock::now() + idle_time;
 

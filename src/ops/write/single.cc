@@ -1,7 +1,6 @@
 #include "ops/write/single.h"
 
 #include <poll.h>
-#include <sys/stat.h>
 
 #include <utility>
 
@@ -107,8 +106,7 @@ class InputWriter {
 
   /// Spares the producer the broken pipe that would fail its job.
   void discard_input() {
-    struct stat status{};
-    if (::fstat(fd_, &status) != 0 || !S_ISFIFO(status.st_mode)) return;
+    if (!is_pipe(fd_)) return;
     while (read() > 0) {
     }
   }

@@ -16,11 +16,13 @@
 
 namespace howdah::writing {
 
-/// The shared fate of one message, or of the appends to one file between two syncs. Workers own it
-/// until the queue sets `done`.
+/// The shared fate of one message, or of the appends to one file between two syncs. The members
+/// from `begun` on belong to the workers until the queue sets `done`.
 struct Delivery {
   /// The number of its first message.
   std::uint64_t first = 0;
+  /// The size of its bodies.
+  std::size_t held = 0;
   bool done = false;
   /// Some of its bytes have gone to a file that is being appended to.
   bool begun = false;
