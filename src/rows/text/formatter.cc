@@ -276,6 +276,7 @@ void Formatter::append_header(Buffer& out) const {
   std::vector<Value> values;
   std::size_t bytes = 0;
   for (const Buffer& name : names) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
     values.push_back({.data = name.view().data(), .size = name.size()});
     bytes += name.size();
   }

@@ -10,6 +10,7 @@ namespace {
 std::optional<unsigned> parse_code(std::string_view digits, int base) {
   unsigned code = 0;
   const char* const end = digits.data() + digits.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end goes with it.
   const auto [stop, error] = std::from_chars(digits.data(), end, code, base);
   return error == std::errc() && stop == end ? std::optional(code) : std::nullopt;
 }
