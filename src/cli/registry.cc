@@ -5,16 +5,16 @@ namespace howdah::cli {
 std::span<const RegisteredCommand> registered_commands() {
   static const std::vector<RegisteredCommand> commands{
       // Looking.
-      {"list", list_command},
+      {.name = "list", .make = list_command},
       {.name = "info", .make = info_command},
       // Removing.
-      {"delete", delete_command},
-      {"restore", restore_command},
+      {.name = "delete", .make = delete_command},
+      {.name = "restore", .make = restore_command},
       // Writing.
       {.name = "write", .make = write_command},
       // Rows.
-      {"extract", extract_command},
-      {"load", load_command},
+      {.name = "extract", .make = extract_command},
+      {.name = "load", .make = load_command},
   };
   return commands;
 }

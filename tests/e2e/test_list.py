@@ -128,7 +128,7 @@ def test_unreadable_directory(howdah: Howdah, hdfs: HdfsPlace) -> None:
 
 
 def test_xml_escapes_what_it_can_and_refuses_the_rest(howdah: Howdah, local: LocalPlace) -> None:
-    name = "<a> & \"b\"\t'\n"
+    name = '<a> & "b"\t\'\n'
     local.write(name)
     document = ElementTree.fromstring(howdah.ok("list", local.url(), "--format", "xml").stdout)
     assert [(each.get("name"), each.get("url")) for each in document] == [(name, local.url(name))]

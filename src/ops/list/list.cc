@@ -52,8 +52,8 @@ class Lister {
     const Timestamp time = time_of(step.entry);
     if (knows_writers_ && step.entry.type == EntryType::file && age_.depends_on_writer(time)) {
       waiting_.add(step, root_->store->is_being_written(step.path).map(
-                             [age = age_, time](Result<bool> open) {
-                               return age.passes(unwrap(std::move(open)) ? brand_new : time);
+                             [age = age_, time](const Result<bool>& open) {
+                               return age.passes(unwrap(open) ? brand_new : time);
                              }));
     } else if (step.is_directory() ? directory_passes(step) : age_.passes(time)) {
       if (waiting_.empty()) {
