@@ -14,10 +14,13 @@ from harness.places import HdfsPlace, LocalPlace, Place
 from harness.pool import ClusterPool
 from tools.workspace import PRESETS, built_program
 
+pytest.register_assert_rewrite("faults")
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--preset", choices=PRESETS, default="release", help="the build to test")
     parser.addoption("--full", action="store_true", help="add the long campaigns")
+    parser.addoption("--seed", type=int, action="append", help="for the fault runner; may repeat")
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

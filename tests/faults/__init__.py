@@ -1,0 +1,1 @@
+"""The seeded fault runner: each workload meets each fault that can strike it."""
