@@ -9,8 +9,9 @@ from pathlib import Path
 from harness.profiles import PROFILES
 from tools import clusters
 from tools.build import build
+from tools.demo import demo
 from tools.lint import lint, reformat
-from tools.workspace import PRESETS, ROOT, exit_with
+from tools.workspace import PRESETS, ROOT, built_program, exit_with
 
 
 def run_tests(preset: str | None, full: bool, arguments: list[str]) -> None:
@@ -26,6 +27,9 @@ def run_tests(preset: str | None, full: bool, arguments: list[str]) -> None:
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="./dev", description="Builds, tests and tries howdah.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    command = commands.add_parser("demo", help="build, then try the six operations on a sample")
+    command.add_argument("--hdfs", action="store_true", help="on a throwaway cluster")
 
     command = commands.add_parser("build", help="build a preset into build/PRESET/bin")
     command.add_argument("preset", nargs="?", choices=PRESETS, default="release")
@@ -60,6 +64,9 @@ def main() -> int:
     if rest and options.command not in ("test", "bench"):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     match options.command:
+        case "demo":
+            build(targets=["howdah"])
+            demo(built_program("howdah"), options.hdfs)
         case "build":
             build(options.preset, options.targets)
         case "test":
