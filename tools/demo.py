@@ -26,6 +26,9 @@ id,customer,item,price
 """,
 }
 
+# With IFS empty, $DIR stays one word whatever it holds.
+_PRELUDE = 'IFS=; howdah() { "$HOWDAH" "$@"; }; '
+
 _STEPS = (
     ("The sample.", "cat orders.csv events.jsonl"),
     (
@@ -51,12 +54,11 @@ def _tour(binary: Path, scratch: Path, variables: Mapping[str, str]) -> None:
     for name, text in _SAMPLES.items():
         (scratch / name).write_text(text, encoding="utf-8")
     inherited = {name: value for name, value in os.environ.items() if "HADOOP" not in name}
-    environment = {**inherited, **variables, "PATH": f"{binary.parent}:{os.defpath}"}
+    environment = {**inherited, **variables, "HOWDAH": str(binary)}
     print(f"$ DIR={variables['DIR']}")
     for caption, command in _STEPS:
         print(f"\n# {caption}\n$ {command}", flush=True)
-        # With IFS empty, $DIR stays one word whatever it holds.
-        subprocess.run(f"IFS=; {command}", shell=True, cwd=scratch, env=environment, check=True)
+        subprocess.run(_PRELUDE + command, shell=True, cwd=scratch, env=environment, check=True)
 
 
 def demo(binary: Path, on_hdfs: bool) -> None:
