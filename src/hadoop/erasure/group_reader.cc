@@ -111,24 +111,23 @@ class GroupRead {
     for (const std::size_t index : sources) blocks_[index].seek(from, to);
     if (!connect(sources)) return;
     if (!decoder_ || decoder_->sources() != sources) decoder_.emplace(policy_, std::move(sources));
-    if (!fill_stripe(*decoder_, width)) return;
+    if (!fill_stripe(*decoder_, policy_.index_at(stop - 1) + 1, width)) return;
     const std::uint64_t start = (policy_.index_at(position_) * width) + (position_ % cell);
     sink_(std::string_view(stripe_).substr(start - first_column, stop - position_));
     position_ = stop;
   }
 
-  /// Puts the next `width` bytes of each data block into `stripe_`, one after another.
-  bool fill_stripe(Decoder& decoder, std::size_t width) {
-    const std::size_t data = policy_.data_blocks;
+  /// Puts the next `width` bytes of the first `kept` data blocks into `stripe_`, one after another.
+  bool fill_stripe(Decoder& decoder, std::size_t kept, std::size_t width) {
     const std::size_t slice = std::min(width, slice_size);
-    stripe_.resize(data * width);
-    parity_.resize(policy_.parity_blocks * slice);
+    stripe_.resize(kept * width);
+    slices_.resize((blocks_.size() - kept) * slice);
     std::vector<char*> places(blocks_.size());
     for (std::size_t column = 0; column < width; column += slice) {
       const std::size_t length = std::min(slice, width - column);
       for (std::size_t index = 0; index < places.size(); ++index) {
         places[index] =
-            index < data ? &stripe_[(index * width) + column] : &parity_[(index - data) * slice];
+            index < kept ? &stripe_[(index * width) + column] : &slices_[(index - kept) * slice];
       }
       for (const std::size_t index : decoder.sources()) {
         if (!blocks_[index].read({places[index], length})) return false;
@@ -175,7 +174,8 @@ class GroupRead {
   const FileReader::Sink& sink_;
   std::optional<Decoder> decoder_;
   std::string stripe_;
-  std::string parity_;
+  /// One slice of each block that is needed only for decoding.
+  std::string slices_;
 };
 
 }  // namespace
