@@ -218,3 +218,8 @@ def test_a_line_past_the_limit_is_refused(howdah, local):
     assert "line 2" in result.stderr
     assert "64.0 MiB" in result.stderr
     assert (len(result.lines), local.read("f")) == (1, b"a\n")
+
+
+def test_a_missing_path_with_a_star_suggests_a_glob(howdah, local):
+    assert "--glob" in howdah("list", local.url("*.csv"), status=3).stderr
+    assert "--glob" not in howdah("list", local.url("a.csv"), status=3).stderr

@@ -82,7 +82,7 @@ class WriteTest : public testing::Test {
     session->add(Message(fmt::format(R"({{"name":"{}"}})", name)), body, options, {});
   }
 
-  void fail_at(std::string wanted_call, std::string name) {
+  void fail_at(const std::string& wanted_call, const std::string& name) {
     store->hook = [=](std::string_view call, std::string_view path) {
       if (call == wanted_call && path.ends_with(name)) fail(ErrorCode::io, "injected");
     };
