@@ -88,7 +88,7 @@ class Message::Parser {
       member.text = inside.contains('\\') ? keep(value.get_wobbly_string()) : locate(inside);
     } else {
       validate(value, 1);
-      json = trim_end({json.data(), document.current_location().value()});
+      json = trim_end({json.begin(), document.current_location().value()});
       member.text = locate(json);
     }
     member.whole = locate({key.begin() - 1, json.end()});
