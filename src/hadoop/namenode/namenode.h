@@ -88,6 +88,9 @@ class NameNode {
   Future<std::optional<Entry>> link_info(std::string_view path);
   /// The entries after the name `after`; none if missing. A file lists one entry without a name.
   Future<std::optional<Listing>> list(std::string_view path, std::string_view after);
+  /// The first pages of as many of `paths` as fit a reply. `has_more` may be true needlessly.
+  /// Routers, and servers before Hadoop 3.3, do not have this call.
+  Future<std::vector<Result<Listing>>> list_several(std::span<const std::string> paths);
   /// The snapshottable directories that the user owns.
   Future<std::vector<std::string>> snapshot_roots();
   Future<bool> make_directories(std::string_view path, Mode mode);

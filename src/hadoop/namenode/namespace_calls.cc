@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "hadoop/namenode/call.h"
+#include "hadoop/rpc/remote_error.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -38,14 +39,44 @@ Future<std::optional<Entry>> decode_entry(Future<std::string> reply) {
   });
 }
 
+std::vector<Entry> entries_of(std::span<const wire_Status* const> statuses) {
+  std::vector<Entry> entries;
+  entries.reserve(statuses.size());
+  for (const wire_Status* status : statuses) entries.push_back(entry_of(status));
+  return entries;
+}
+
 std::optional<Listing> listing_of(const wire_ListReply* reply) {
   const auto* page = wire_ListReply_listing(reply);
   if (page == nullptr) return std::nullopt;
-  const auto statuses = items(wire_ListReply_Listing_entries, page);
-  Listing listing{.has_more = wire_ListReply_Listing_remaining(page) > 0};
-  listing.entries.reserve(statuses.size());
-  for (const wire_Status* status : statuses) listing.entries.push_back(entry_of(status));
-  return listing;
+  return Listing{.entries = entries_of(items(wire_ListReply_Listing_entries, page)),
+                 .has_more = wire_ListReply_Listing_remaining(page) > 0};
+}
+
+std::vector<Result<Listing>> listings_of(const wire_ListSeveralReply* reply) {
+  std::vector<Result<Listing>> listings;
+  std::size_t total = 0;
+  for (const auto* one : items(wire_ListSeveralReply_listings, reply)) {
+    if (wire_ListSeveralReply_Listing_index(one) != listings.size()) {
+      fail(ErrorCode::protocol, "the NameNode sent listings out of order");
+    }
+    if (const auto* failure = wire_ListSeveralReply_Listing_failure(one)) {
+      listings.emplace_back(std::unexpect,
+                            remote_error(view(wire_ListSeveralReply_Failure_exception(failure)),
+                                         view(wire_ListSeveralReply_Failure_text(failure))));
+      continue;
+    }
+    listings.emplace_back(
+        Listing{.entries = entries_of(items(wire_ListSeveralReply_Listing_entries, one))});
+    total += listings.back()->entries.size();
+  }
+  // The server stops once it has a page's worth, without saying whether it cut the last directory
+  // short. It did not if that has no more entries than those before it, which were less than a
+  // page.
+  if (wire_ListSeveralReply_stopped_early(reply) && !listings.empty() && listings.back()) {
+    listings.back()->has_more = 2 * listings.back()->entries.size() > total;
+  }
+  return listings;
 }
 
 ServerDefaults defaults_of(const wire_DefaultsReply* reply) {
@@ -98,6 +129,18 @@ Future<std::optional<Listing>> NameNode::list(std::string_view path, std::string
   return decode(
       channel_.call({.name = "getListing"}, arena.serialize(wire_ListRequest_serialize, request)),
       wire_ListReply_parse_ex, listing_of);
+}
+
+Future<std::vector<Result<Listing>>> NameNode::list_several(std::span<const std::string> paths) {
+  const Arena arena;
+  auto* request = wire_ListSeveralRequest_new(arena);
+  for (const std::string& path : paths)
+    wire_ListSeveralRequest_add_paths(request, to_wire(path), arena);
+  wire_ListSeveralRequest_set_cursor(request, to_wire(""));
+  wire_ListSeveralRequest_set_with_locations(request, false);
+  return decode(channel_.call({.name = "getBatchedListing"},
+                              arena.serialize(wire_ListSeveralRequest_serialize, request)),
+                wire_ListSeveralReply_parse_ex, listings_of);
 }
 
 Future<std::vector<std::string>> NameNode::snapshot_roots() {

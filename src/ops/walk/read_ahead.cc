@@ -25,8 +25,9 @@ constexpr std::size_t near_distance = mebibyte;
 struct ReadAhead::Inbox {
   std::mutex mutex;
   std::condition_variable_any filled;
-  std::vector<std::pair<Position, Result<Page>>> pages;
-  /// Whether `pages` holds any; read without the lock, once for each entry of the walk.
+  /// What each call asked for, and the pages for the first few of those.
+  std::vector<std::pair<std::vector<Position>, Result<Pages>>> replies;
+  /// Whether `replies` holds any; read without the lock, once for each entry of the walk.
   std::atomic<bool> has_pages = false;
 };
 
@@ -34,6 +35,7 @@ ReadAhead::ReadAhead(Location root, Result<Page> first_page, Enter enter)
     : root_(std::move(root)),
       enter_(std::move(enter)),
       window_(root_.store->capabilities().metadata_concurrency),
+      batches_(dynamic_cast<BatchListing*>(root_.store.get())),
       inbox_(std::make_shared<Inbox>()) {
   receive(plan(plan_.end(), missing_.end(), {}), std::move(first_page));
 }
@@ -48,7 +50,7 @@ Listing ReadAhead::take() {
     send_more();
     {
       std::unique_lock lock(inbox_->mutex);
-      wait(inbox_->filled, lock, [&] { return !inbox_->pages.empty(); });
+      wait(inbox_->filled, lock, [&] { return !inbox_->replies.empty(); });
     }
     collect();
   }
@@ -90,18 +92,39 @@ ReadAhead::Position ReadAhead::plan(Position before, std::list<Position>::iterat
 }
 
 void ReadAhead::send(Position fetch) {
-  Future<Page> call =
-      fetch->resume ? fetch->resume() : root_.store->list(join_path(root_.path, fetch->directory));
-  fetch->state = State::sent;
+  std::vector<Position> fetches = batch_from(fetch);
+  std::vector<std::string> paths;
+  paths.reserve(fetches.size());
+  for (const Position each : fetches) {
+    each->state = State::sent;
+    paths.push_back(join_path(root_.path, each->directory));
+  }
   ++in_flight_;
-  call.then([inbox = inbox_, fetch](Result<Page> page) {
+  auto deliver = [inbox = inbox_, fetches = std::move(fetches)](Result<Pages> pages) mutable {
     {
       const std::scoped_lock lock(inbox->mutex);
-      inbox->pages.emplace_back(fetch, std::move(page));
+      inbox->replies.emplace_back(std::move(fetches), std::move(pages));
       inbox->has_pages.store(true, std::memory_order_relaxed);
     }
     inbox->filled.notify_one();
-  });
+  };
+  if (paths.size() > 1) return batches_->list_several(std::move(paths)).then(std::move(deliver));
+  (fetch->resume ? fetch->resume() : root_.store->list(paths.front()))
+      .then([deliver = std::move(deliver)](Result<Page> page) mutable {
+        Pages pages;
+        pages.push_back(std::move(page));
+        deliver(std::move(pages));
+      });
+}
+
+std::vector<ReadAhead::Position> ReadAhead::batch_from(Position fetch) const {
+  std::vector<Position> fetches{fetch};
+  if (batches_ == nullptr || fetch->resume) return fetches;
+  for (auto next = std::next(fetch->missing); next != missing_.end(); ++next) {
+    if (fetches.size() >= batch_size_ || (*next)->state != State::waiting || (*next)->resume) break;
+    fetches.push_back(*next);
+  }
+  return fetches;
 }
 
 void ReadAhead::send_more() {
@@ -122,18 +145,28 @@ void ReadAhead::send_more() {
 }
 
 void ReadAhead::collect() {
-  decltype(Inbox::pages) pages;
+  decltype(Inbox::replies) replies;
   {
     const std::scoped_lock lock(inbox_->mutex);
-    pages.swap(inbox_->pages);
+    replies.swap(inbox_->replies);
     inbox_->has_pages.store(false, std::memory_order_relaxed);
   }
-  in_flight_ -= pages.size();
-  for (auto& [fetch, page] : pages) {
-    if (fetch->state == State::dropped) {
-      dropped_.erase(fetch);
-    } else {
-      receive(fetch, std::move(page));
+  in_flight_ -= replies.size();
+  for (auto& [fetches, pages] : replies) {
+    const std::size_t answered = pages ? pages->size() : fetches.size();
+    if (answered < fetches.size()) {
+      batch_size_ = answered;
+    } else if (answered >= batch_size_) {
+      batch_size_ = std::min(batch_size_ + 1, BatchListing::max_directories);
+    }
+    for (std::size_t i = 0; i < fetches.size(); ++i) {
+      if (fetches[i]->state == State::dropped) {
+        dropped_.erase(fetches[i]);
+      } else if (i >= answered) {
+        fetches[i]->state = State::waiting;
+      } else {
+        receive(fetches[i], pages ? std::move((*pages)[i]) : std::unexpected(pages.error()));
+      }
     }
   }
 }

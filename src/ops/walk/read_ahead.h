@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "store/store.h"
+#include "store/batch_listing.h"
 
 namespace howdah {
 
@@ -63,9 +63,12 @@ class ReadAhead {
     std::size_t bytes = 0;
   };
   struct Inbox;
+  using Pages = std::vector<Result<Page>>;
 
   Position plan(Position before, std::list<Position>::iterator missing_before, Fetch fetch);
   void send(Position fetch);
+  /// `fetch`, and the first pages right behind it that can share its call.
+  [[nodiscard]] std::vector<Position> batch_from(Position fetch) const;
   void send_more();
   void collect();
   void receive(Position fetch, Result<Page> page);
@@ -73,6 +76,10 @@ class ReadAhead {
   Location root_;
   Enter enter_;
   std::size_t window_;
+  /// Null if the store lists one directory at a time.
+  BatchListing* batches_;
+  /// How many directories have lately fitted into a reply.
+  std::size_t batch_size_ = BatchListing::max_directories / 2;
   std::list<Fetch> plan_;
   /// The part of the plan that has not arrived, in the same order.
   std::list<Position> missing_;

@@ -1,10 +1,13 @@
 #include "store/hdfs/hdfs_store.h"
 
 #include <algorithm>
+#include <atomic>
+#include <ranges>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "hadoop/rpc/remote_error.h"
+#include "store/batch_listing.h"
 #include "store/hdfs/hdfs_files.h"
 
 namespace howdah {
@@ -49,8 +52,10 @@ std::string percent_encode(std::string_view path) {
   return encoded;
 }
 
-class HdfsStore final : public Store {
+class HdfsStore final : public Store, public BatchListing {
  public:
+  using Pages = std::vector<Result<Page>>;
+
   HdfsStore(std::string_view authority, hadoop::Settings settings)
       : prefix_(fmt::format("hdfs://{}", authority)),
         cluster_(std::make_shared<hadoop::Cluster>(std::move(settings))) {}
@@ -79,6 +84,20 @@ class HdfsStore final : public Store {
   }
 
   Future<Page> list(const std::string& path) override { return list_after(path, ""); }
+
+  Future<Pages> list_several(std::vector<std::string> paths) override {
+    if (paths.size() == 1 || !server_lists_several_) return list_first(paths);
+    auto asked = namenode().list_several(paths);
+    return asked.chain([this, paths = std::move(paths)](auto listings) {
+      if (listings && !listings->empty())
+        return Future<Pages>(pages_of(paths, *std::move(listings)));
+      if (!listings && listings.error().remote_type().empty())
+        throw listings.error().about(url(paths.front()));
+      // The server lacks the call, or takes fewer paths.
+      server_lists_several_ = false;
+      return list_first(paths);
+    });
+  }
 
   Future<void> make_directories(const std::string& path, std::uint16_t permissions) override {
     const hadoop::Mode mode{.requested = permissions, .umask = cluster_->settings().umask};
@@ -207,19 +226,43 @@ class HdfsStore final : public Store {
         path, Ancestors::must_exist, [&] { return namenode().list(path, after); },
         [this, path](std::optional<hadoop::Listing> listing) {
           if (!listing) fail_missing();
-          Page page{.entries = std::move(listing->entries)};
-          if (!page.entries.empty() && page.entries.front().name.empty()) {
-            fail(ErrorCode::not_a_directory, "not a directory");
-          }
-          if (!listing->has_more) return page;
-          if (page.entries.empty()) fail(ErrorCode::protocol, "the listing does not advance");
-          page.next = [this, path, last = page.entries.back().name] {
-            return list_after(path, last);
-          };
-          return page;
+          return page_of(path, *std::move(listing));
         });
   }
 
+  Page page_of(const std::string& path, hadoop::Listing listing) {
+    Page page{.entries = std::move(listing.entries)};
+    if (!page.entries.empty() && page.entries.front().name.empty()) {
+      fail(ErrorCode::not_a_directory, "not a directory");
+    }
+    if (!listing.has_more) return page;
+    if (page.entries.empty()) fail(ErrorCode::protocol, "the listing does not advance");
+    page.next = [this, path, last = page.entries.back().name] { return list_after(path, last); };
+    return page;
+  }
+
+  Pages pages_of(const std::vector<std::string>& paths,
+                 std::vector<Result<hadoop::Listing>> listings) {
+    Pages pages;
+    for (auto&& [path, listing] : std::views::zip(paths, listings)) {
+      pages.push_back(attempt([&] {
+                        return page_of(path, unwrap(std::move(listing)));
+                      }).transform_error([&](const Error& error) {
+        return about_path(error, url(path), Ancestors::must_exist);
+      }));
+    }
+    return pages;
+  }
+
+  Future<Pages> list_first(const std::vector<std::string>& paths) {
+    return list(paths.front()).map([](Result<Page> page) {
+      Pages pages;
+      pages.push_back(std::move(page));
+      return pages;
+    });
+  }
+
+  std::atomic<bool> server_lists_several_ = true;
   const std::string prefix_;
   const std::shared_ptr<hadoop::Cluster> cluster_;
 };
