@@ -23,6 +23,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
+include(cmake/module.cmake)
 
 # In order: a layer may use only those before it.
 foreach(layer base net hadoop store connection rows ops cli)
@@ -34,6 +35,7 @@ add_library(howdah_api INTERFACE)
 add_library(howdah::howdah ALIAS howdah_api)
 target_include_directories(howdah_api INTERFACE include)
 target_link_libraries(howdah_api INTERFACE $<LINK_ONLY:howdah_ops>)
+add_dependencies(howdah_api howdah_modules)
 
 add_subdirectory(examples)
 if(HOWDAH_TESTS)

@@ -14,7 +14,10 @@ foreach(suite unit cluster erasure)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cc)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE shared_tests)
+  add_dependencies(${suite}_tests howdah_modules)
 endforeach()
+
+add_subdirectory(sample_module)
 
 add_executable(fault_proxy proxy/main.cc proxy/link.cc proxy/rpc_frames.cc)
 target_link_libraries(fault_proxy PRIVATE Threads::Threads)
