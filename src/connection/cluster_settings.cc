@@ -136,6 +136,11 @@ hadoop::Identity choose_identity(const ClientOptions& options,
       configuration, {.user = std::move(user),
                       .proxy_user = option_or_variable(options.proxy_user, "HADOOP_PROXY_USER"),
                       .kerberos = kerberos_source(options)});
+  if (identity.kerberos && !options.user.empty() && options.user != identity.user) {
+    fail(ErrorCode::usage,
+         "--user is {}, but under Kerberos this is {}; use --principal or --proxy-user",
+         options.user, identity.user);
+  }
   if (identity.user.empty() && !identity.kerberos) {
     fail(ErrorCode::configuration, "user number {} has no login name; give --user", ::getuid());
   }

@@ -141,10 +141,13 @@ std::string format_token_file(const Credentials& credentials, TokenFileFormat fo
   return bytes;
 }
 
-void read_token_file(const std::string& path, Credentials& into) {
-  const auto parsed =
-      attempt([&] { parse_token_file(read_whole_file(path, max_file_size), into); });
-  if (parsed) return;
+TokenFileFormat read_token_file(const std::string& path, Credentials& into) {
+  const auto parsed = attempt([&] {
+    const std::string bytes = read_whole_file(path, max_file_size);
+    parse_token_file(bytes, into);
+    return static_cast<TokenFileFormat>(bytes[magic.size()]);
+  });
+  if (parsed) return *parsed;
   fail(ErrorCode::configuration, "{} is not a readable Hadoop token file ({})", path,
        parsed.error().message());
 }
@@ -154,9 +157,11 @@ Credentials inherited_credentials(const Configuration& configuration) {
   for (const auto& path :
        listed(configuration, "hadoop.token.files", "HADOOP_TOKEN_FILE_LOCATION")) {
     read_token_file(path, credentials);
+    credentials.sources.push_back(path);
   }
   for (auto& text : listed(configuration, "hadoop.tokens", "HADOOP_TOKEN")) {
     add_encoded_token(std::move(text), credentials);
+    credentials.sources.emplace_back("HADOOP_TOKEN or hadoop.tokens");
   }
   return credentials;
 }

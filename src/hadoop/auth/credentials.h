@@ -4,10 +4,12 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "hadoop/block.h"
 #include "hadoop/conf/configuration.h"
 #include "howdah/entry.h"
+#include "howdah/token_file_format.h"
 
 namespace howdah::hadoop {
 
@@ -17,18 +19,17 @@ inline constexpr std::string_view hdfs_token_kind = "HDFS_DELEGATION_TOKEN";
 struct Credentials {
   std::map<std::string, Token> tokens;
   std::map<std::string, std::string> secrets;
+  /// The files and variables that they came from, for messages.
+  std::vector<std::string> sources;
 
   /// Null if there is none.
   [[nodiscard]] const Token* find(std::string_view kind, std::string_view service) const;
 };
 
-/// The values are the file's version byte.
-enum class TokenFileFormat : std::uint8_t { writable = 0, protobuf = 1 };
-
 /// Adds the content of a token file in either format; its aliases win.
 void parse_token_file(std::string_view bytes, Credentials& into);
 std::string format_token_file(const Credentials& credentials, TokenFileFormat format);
-void read_token_file(const std::string& path, Credentials& into);
+TokenFileFormat read_token_file(const std::string& path, Credentials& into);
 
 /// The tokens that this process was handed: by hadoop.token.files, HADOOP_TOKEN_FILE_LOCATION,
 /// hadoop.tokens and HADOOP_TOKEN. A file that is named and missing is an error.

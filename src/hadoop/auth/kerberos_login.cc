@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <optional>
 
 #include "base/detached.h"
 #include "base/time.h"
@@ -53,27 +54,38 @@ class Holder {
 
  private:
   void refresh() {
-    if (!source_.keytab.empty()) {
-      tickets_ = Tickets::from_keytab(source_.principal, source_.keytab);
-    } else if (!source_.password.empty()) {
-      tickets_ = Tickets::from_password(source_.principal, source_.password);
-    } else if (!tickets_) {
-      tickets_ = read_cache();
-    } else if (const auto cached = attempt([this] { return read_cache(); });
-               cached && (*cached)->expires > tickets_->expires) {
+    if (has_secret(source_)) return log_in();
+    const auto cached = attempt([this] { return read_cache(); });
+    if (cached && (!tickets_ || (*cached)->expires > tickets_->expires)) {
       tickets_ = *cached;
-    } else if (now() < tickets_->expires && tickets_->expires < tickets_->renewable_until) {
+    } else if (tickets_ && now() < tickets_->expires &&
+               tickets_->expires < tickets_->renewable_until) {
       tickets_ = tickets_->renewed();
+    } else if (!cached) {
+      throw Error(cached.error());
     }
+  }
+
+  /// Each refusal counts towards locking the account. Only a keytab can have changed since one.
+  void log_in() {
+    if (refusal_ && Clock::now() < refused_until_) throw Error(*refusal_);
+    auto issued = attempt([this] {
+      return source_.keytab.empty() ? Tickets::from_password(source_.principal, source_.password)
+                                    : Tickets::from_keytab(source_.principal, source_.keytab);
+    });
+    if (!issued && issued.error().remote_type() == wrong_secret) {
+      refusal_ = issued.error();
+      refused_until_ = source_.keytab.empty() ? no_deadline : Clock::now() + 1min;
+    }
+    tickets_ = unwrap(std::move(issued));
   }
 
   /// A later kinit as someone else does not change who this is.
   [[nodiscard]] Tickets::Pointer read_cache() const {
-    Tickets::Pointer cached = Tickets::from_cache(source_.cache);
-    const std::string wanted = tickets_                    ? tickets_->principal
-                               : source_.principal.empty() ? cached->principal
-                                                           : full_principal(source_.principal);
-    if (cached->principal != wanted) {
+    std::string wanted = tickets_ ? tickets_->principal : source_.principal;
+    if (!wanted.empty()) wanted = full_principal(wanted);
+    Tickets::Pointer cached = Tickets::from_cache(source_.cache, wanted);
+    if (!wanted.empty() && cached->principal != wanted) {
       fail(ErrorCode::authentication,
            "{} holds a ticket of {}, not of {}: run kinit, or add --keytab or --password-file",
            cached->source, cached->principal, wanted);
@@ -84,6 +96,8 @@ class Holder {
   const KerberosSource source_;
   std::mutex mutex_;
   Tickets::Pointer tickets_;
+  std::optional<Error> refusal_;
+  Deadline refused_until_;
 };
 
 template <class Work>

@@ -13,12 +13,15 @@ std::string_view mend_for(krb5_error_code code) {
     case KRB5KRB_AP_ERR_TKT_NYV:
     case KRB5_KDCREP_SKEW:
       return "; the clocks of this machine and the KDC differ: set the time";
-    case KRB5KDC_ERR_PREAUTH_FAILED:
-    case KRB5KRB_AP_ERR_BAD_INTEGRITY:
-    case KRB5_PREAUTH_FAILED:
-      return "; the password is wrong, or the keytab is older than the principal's key";
+    case KRB5KDC_ERR_C_PRINCIPAL_UNKNOWN:
+      return "; the KDC does not know the principal: check its spelling, letter case and realm";
+    case KRB5KDC_ERR_CLIENT_REVOKED:
+      return "; the account is locked or disabled";
+    case KRB5KDC_ERR_KEY_EXP:
+      return "; change it with kpasswd";
     case KRB5_KT_NOTFOUND:
-      return "; `klist -k` shows the principals that a keytab holds";
+    case KRB5_PREAUTH_FAILED:
+      return "; `klist -ke` shows the keys that a keytab holds";
     case KRB5KDC_ERR_S_PRINCIPAL_UNKNOWN:
       return "; check the server's principal, and [domain_realm] in krb5.conf";
     case KRB5_KDC_UNREACH:

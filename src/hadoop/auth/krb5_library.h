@@ -28,6 +28,7 @@ struct Krb5Library {
   HOWDAH_IMPORT(gss_release_name);
   HOWDAH_IMPORT(gss_unwrap);
   HOWDAH_IMPORT(gss_wrap);
+  HOWDAH_IMPORT(krb5_cc_cache_match);
   HOWDAH_IMPORT(krb5_cc_close);
   HOWDAH_IMPORT(krb5_cc_copy_creds);
   HOWDAH_IMPORT(krb5_cc_default_name);
@@ -38,12 +39,14 @@ struct Krb5Library {
   HOWDAH_IMPORT(krb5_cc_new_unique);
   HOWDAH_IMPORT(krb5_cc_resolve);
   HOWDAH_IMPORT(krb5_cc_retrieve_cred);
+  HOWDAH_IMPORT(krb5_cc_set_default_name);
   HOWDAH_IMPORT(krb5_cc_store_cred);
   HOWDAH_IMPORT(krb5_free_context);
   HOWDAH_IMPORT(krb5_free_cred_contents);
   HOWDAH_IMPORT(krb5_free_default_realm);
   HOWDAH_IMPORT(krb5_free_error_message);
   HOWDAH_IMPORT(krb5_free_host_realm);
+  HOWDAH_IMPORT(krb5_free_keytab_entry_contents);
   HOWDAH_IMPORT(krb5_free_principal);
   HOWDAH_IMPORT(krb5_free_unparsed_name);
   HOWDAH_IMPORT(krb5_get_default_realm);
@@ -54,7 +57,10 @@ struct Krb5Library {
   HOWDAH_IMPORT(krb5_get_renewed_creds);
   HOWDAH_IMPORT(krb5_init_context);
   HOWDAH_IMPORT(krb5_kt_close);
+  HOWDAH_IMPORT(krb5_kt_end_seq_get);
+  HOWDAH_IMPORT(krb5_kt_next_entry);
   HOWDAH_IMPORT(krb5_kt_resolve);
+  HOWDAH_IMPORT(krb5_kt_start_seq_get);
   HOWDAH_IMPORT(krb5_parse_name);
   HOWDAH_IMPORT(krb5_unparse_name);
 };

@@ -1,8 +1,10 @@
 #include "hadoop/auth/tickets.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <set>
 
 #include "base/error.h"
 #include "hadoop/auth/krb5_library.h"
@@ -19,6 +21,41 @@ auto open_cache(const Krb5Context& context, const std::string& name) {
   krb5_ccache cache = nullptr;
   context.check(krb5().krb5_cc_resolve(context, name.c_str(), &cache), "the ticket cache " + name);
   return context.own(cache, krb5().krb5_cc_close);
+}
+
+auto open_preferring(const Krb5Context& context, const std::string& name,
+                     const std::string& principal) {
+  krb5_ccache cache = nullptr;
+  if (principal.empty() || krb5().krb5_cc_set_default_name(context, name.c_str()) != 0 ||
+      krb5().krb5_cc_cache_match(context, context.parse(principal).get(), &cache) != 0) {
+    return open_cache(context, name);
+  }
+  return context.own(cache, krb5().krb5_cc_close);
+}
+
+/// The library would say only that it found no suitable key.
+void require_key(const Krb5Context& context, krb5_keytab keytab, const std::string& path,
+                 const std::string& principal) {
+  krb5_kt_cursor cursor = nullptr;
+  if (krb5().krb5_kt_start_seq_get(context, keytab, &cursor) != 0) {
+    fail(ErrorCode::authentication, "{} is not a keytab", path);
+  }
+  std::set<std::string> held;
+  for (krb5_keytab_entry entry{};
+       krb5().krb5_kt_next_entry(context, keytab, &entry, &cursor) == 0;) {
+    const auto owner = context.own(&entry, krb5().krb5_free_keytab_entry_contents);
+    held.insert(context.unparse(entry.principal));
+  }
+  krb5().krb5_kt_end_seq_get(context, keytab, &cursor);
+  if (held.contains(principal)) return;
+  fail(ErrorCode::authentication, "the keytab {} has no key for {}; it holds {}", path, principal,
+       held.empty() ? "none" : fmt::to_string(fmt::join(held, ", ")));
+}
+
+/// Gives `code` back, unless it says that the KDC has another key.
+krb5_error_code unless_refused(krb5_error_code code, std::string cause) {
+  if (code != KRB5KDC_ERR_PREAUTH_FAILED && code != KRB5KRB_AP_ERR_BAD_INTEGRITY) return code;
+  throw Error(ErrorCode::authentication, std::move(cause), std::string(wrong_secret));
 }
 
 }  // namespace
@@ -66,13 +103,13 @@ Tickets::Tickets(std::string source)
 
 Tickets::~Tickets() = default;
 
-Tickets::Pointer Tickets::from_cache(const std::string& name) {
+Tickets::Pointer Tickets::from_cache(const std::string& name, const std::string& preferred) {
   auto tickets = std::make_shared<Tickets>("");
   const auto& [context, memory] = *tickets->memory_;
   const char* const usual = krb5().krb5_cc_default_name(context);
   const std::string chosen = name.empty() && usual != nullptr ? usual : name;
   tickets->source = "the ticket cache " + chosen;
-  const auto cache = open_cache(context, chosen);
+  const auto cache = open_preferring(context, chosen, preferred);
   const auto require = [&](krb5_error_code code) {
     if (code == KRB5_FCC_NOFILE || code == KRB5_CC_NOTFOUND) {
       fail(ErrorCode::authentication,
@@ -105,15 +142,23 @@ Tickets::Pointer Tickets::from_keytab(const std::string& principal, const std::s
     krb5_keytab keytab = nullptr;
     context.check(krb5().krb5_kt_resolve(context, ("FILE:" + path).c_str(), &keytab), path);
     const auto owner = context.own(keytab, krb5().krb5_kt_close);
-    return krb5().krb5_get_init_creds_keytab(context, ticket, client, keytab, 0, nullptr, nullptr);
+    const std::string name = context.unparse(client);
+    require_key(context, keytab, path, name);
+    return unless_refused(
+        krb5().krb5_get_init_creds_keytab(context, ticket, client, keytab, 0, nullptr, nullptr),
+        fmt::format(
+            "the keytab {} is out of date: the KDC has another key for {}; get a new keytab", path,
+            name));
   };
   return Memory::issue(principal, "the keytab " + path, get);
 }
 
 Tickets::Pointer Tickets::from_password(const std::string& principal, const std::string& password) {
   const auto get = [&](const Krb5Context& context, krb5_principal client, krb5_creds* ticket) {
-    return krb5().krb5_get_init_creds_password(context, ticket, client, password.c_str(), nullptr,
-                                               nullptr, 0, nullptr, nullptr);
+    return unless_refused(
+        krb5().krb5_get_init_creds_password(context, ticket, client, password.c_str(), nullptr,
+                                            nullptr, 0, nullptr, nullptr),
+        fmt::format("the password is wrong for {}", context.unparse(client)));
   };
   return Memory::issue(principal, "a password", get);
 }

@@ -3,8 +3,12 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace howdah::hadoop {
+
+/// The `remote_type` of the error for a password or keytab that the KDC has refused.
+inline constexpr std::string_view wrong_secret = "KDC_ERR_PREAUTH_FAILED";
 
 /// A ticket-granting ticket, and the service tickets got with it, in this process's memory. The
 /// user's own cache is only ever read. It does not change, but for gaining service tickets.
@@ -15,7 +19,8 @@ class Tickets {
   using Pointer = std::shared_ptr<const Tickets>;
 
   /// A copy of a cache of any type; of the default one if `name` is empty. It may have expired.
-  static Pointer from_cache(const std::string& name);
+  /// Of a collection it is the cache of `preferred` if there is one, and else the primary one.
+  static Pointer from_cache(const std::string& name, const std::string& preferred);
   static Pointer from_keytab(const std::string& principal, const std::string& path);
   static Pointer from_password(const std::string& principal, const std::string& password);
   [[nodiscard]] Pointer renewed() const;

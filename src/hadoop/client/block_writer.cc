@@ -69,6 +69,7 @@ void BlockWriter::allocate() {
   pipeline_.start_block(0);
   std::vector<Replica> refused;
   std::string causes;
+  bool unauthenticated = true;
   for (unsigned retries = 0;;) {
     std::vector<Replica> excluded = session_.write_suspects.list();
     const bool avoids_others = std::ranges::any_of(
@@ -87,6 +88,7 @@ void BlockWriter::allocate() {
       const auto fault = pipeline_.open(block_, setup(WriteStage::create, 0));
       if (!fault) return;
       causes += "; " + fault->cause;
+      unauthenticated = unauthenticated && fault->unauthenticated;
       refused.push_back(block_.replicas[fault->node]);
       session_.write_suspects.add(refused.back());
       session_.namenode.abandon_block(file_, block_.block).get();
@@ -94,8 +96,9 @@ void BlockWriter::allocate() {
     } else if (!no_nodes || refused.empty()) {
       throw std::move(added).error();
     }
-    if (retries++ >= session_.settings.rpc.retries) {
-      fail(ErrorCode::connection, "no DataNode takes a new block{}", causes);
+    if (unauthenticated || retries++ >= session_.settings.rpc.retries) {
+      fail(unauthenticated ? ErrorCode::authentication : ErrorCode::connection,
+           "no DataNode takes a new block{}", causes);
     }
     sleep_for(session_.settings.rpc.retry_interval);
     refused.clear();

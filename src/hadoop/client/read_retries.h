@@ -49,8 +49,10 @@ class Rounds {
   /// After a round has failed: waits, or throws if that was the last.
   void next(const Failures& failures, const LocatedBlock& block) {
     // Locations or tokens may simply be old, so the second round starts at once. Waiting mends
-    // neither corrupt data nor what has already been waited for.
-    const bool hopeless = failures.all(ErrorCode::corrupt) || failures.all(ErrorCode::timeout);
+    // neither corrupt data, nor a failed handshake, nor what has already been waited for.
+    const bool hopeless = failures.all(ErrorCode::corrupt) ||
+                          failures.all(ErrorCode::authentication) ||
+                          failures.all(ErrorCode::timeout);
     if (round_ < settings_.read_rounds && (!hopeless || round_ == 0)) {
       sleep_for(with_jitter(settings_.read_pause * round_++));
     } else if (failures.lost_connections() && retries_++ < settings_.rpc.retries) {

@@ -131,6 +131,9 @@ DataNodeOptions datanode_options(const Configuration& configuration, const Ident
       .identity = identity,
       .transfer_protection = protections(configuration, "dfs.data.transfer.protection"),
       .rpc_protection = rpc_security(configuration).accepted};
+  // Java needs the setting on both sides; without it, offering AES can only gain.
+  const auto suites = configuration.get("dfs.encrypt.data.transfer.cipher.suites");
+  options.offer_aes = !suites || suites->contains("AES/CTR/NoPadding");
   options.timeout = keys.timeout("dfs.client.socket-timeout", options.timeout);
   options.idle_connections =
       keys.count<std::size_t>("dfs.client.socketcache.capacity").value_or(options.idle_connections);
@@ -217,6 +220,7 @@ Settings read_settings(const Configuration& configuration, std::string_view auth
           "/{}/{}", configuration.get("dfs.user.home.dir.prefix").value_or("/user"),
           identity.effective_user().substr(0, identity.effective_user().find_first_of("/@")))),
       .has_trash = configuration.get_real("fs.trash.interval").value_or(0) > 0};
+  settings.datanodes.is_secure = identity.kerberos || token;
   settings.rpc.connection.security.token = std::move(token);
   settings.write = write_settings(configuration, settings.rpc);
   for (const NameNodeAddress& namenode : settings.namenodes) {

@@ -40,20 +40,34 @@ std::unique_ptr<net::Stream> DataNodes::connect(const Replica& replica, const To
   };
   std::optional<TransferAgreement> agreement;
   if (const auto key = transfer_key(false)) {
-    auto tried = attempt([&] { return authenticate_transfer(open(), *key); });
+    auto tried = attempt([&] { return authenticate_transfer(open(), *key, options_.offer_aes); });
     // Keys roll over, which is no fault of the node's.
-    agreement = failed_with(tried, ErrorCode::permission_denied)
-                    ? authenticate_transfer(open(), transfer_key(true).value_or(*key))
-                    : unwrap(std::move(tried));
-  } else if (token.identifier.empty() || options_.transfer_protection.empty() ||
+    agreement =
+        failed_with(tried, ErrorCode::permission_denied)
+            ? authenticate_transfer(open(), transfer_key(true).value_or(*key), options_.offer_aes)
+            : unwrap(std::move(tried));
+  } else if (token.identifier.empty() || !options_.is_secure ||
              replica.transfer_port < first_unprivileged_port) {
     // Only a cluster without security hands out empty tokens.
     open();
+  } else if (options_.transfer_protection.empty()) {
+    // This works only with ignore.secure.ports.for.testing.
+    open();
+    lacks_protection_ = true;
   } else {
-    agreement = authenticate_transfer(open(), token, options_.transfer_protection);
+    agreement =
+        authenticate_transfer(open(), token, options_.transfer_protection, options_.offer_aes);
   }
   if (agreed != nullptr) *agreed = agreement;
   return stream;
+}
+
+Error DataNodes::explained(const Error& error) const {
+  if (!lacks_protection_ || error.code() != ErrorCode::connection) return error;
+  return make_error(error.code(),
+                    "{} (a secured DataNode hangs up on a client without "
+                    "dfs.data.transfer.protection; use the cluster's hdfs-site.xml)",
+                    error.message());
 }
 
 std::unique_ptr<net::Stream> DataNodes::reuse(const Replica& replica) {

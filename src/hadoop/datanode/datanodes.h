@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -10,6 +11,7 @@
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/identity.h"
+#include "howdah/error.h"
 #include "net/stream.h"
 
 namespace howdah::hadoop {
@@ -23,9 +25,12 @@ struct DataNodeOptions {
   /// Less than the time for which a DataNode keeps its end open.
   Duration idle_lifetime{3000};
   Identity identity;
+  /// Whether the client has Kerberos or a token.
+  bool is_secure = false;
   /// dfs.data.transfer.protection; empty where DataNodes prove themselves by a privileged port.
   std::vector<Protection> transfer_protection;
   std::vector<Protection> rpc_protection;
+  bool offer_aes = true;
 };
 
 /// The way to every DataNode of one cluster: new connections, and idle ones to reuse. Thread-safe.
@@ -49,6 +54,8 @@ class DataNodes {
   [[nodiscard]] std::unique_ptr<net::Stream> connect(
       const Replica& replica, const Token& token,
       std::optional<TransferAgreement>* agreed = nullptr);
+  /// The failure of a new connection's first request, with its likely cause if that is known.
+  [[nodiscard]] Error explained(const Error& error) const;
   /// An idle connection, or null. The DataNode may have closed it since.
   std::unique_ptr<net::Stream> reuse(const Replica& replica);
   /// Keeps a connection whose last operation is complete.
@@ -71,6 +78,7 @@ class DataNodes {
   const DataNodeOptions options_;
   const std::string client_name_;
   const KeySource new_key_;
+  std::atomic<bool> lacks_protection_ = false;
   std::mutex mutex_;
   std::optional<TransferKey> key_;
   /// Oldest first.

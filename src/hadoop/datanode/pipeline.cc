@@ -12,7 +12,9 @@ constexpr std::size_t max_spare_buffers = 4;
 /// When the connection itself fails, the node at its other end is the one to blame.
 PipelineFault blame_first_node(const Error& error) {
   if (error.code() == ErrorCode::cancelled) throw error;
-  return {.node = 0, .cause = error.message()};
+  return {.node = 0,
+          .cause = error.message(),
+          .unauthenticated = error.code() == ErrorCode::authentication};
 }
 
 }  // namespace
@@ -36,7 +38,7 @@ std::optional<PipelineFault> Pipeline::open(const LocatedBlock& block, const Wri
     return request_write(*stream_, datanodes_.client_name(), block, setup);
   });
   if (!opened || *opened) stream_.reset();
-  fault_ = opened ? *opened : blame_first_node(opened.error());
+  fault_ = opened ? *opened : blame_first_node(datanodes_.explained(opened.error()));
   last_sent_ = Clock::now();
   return fault_;
 }

@@ -35,7 +35,7 @@ ReplicaReader::ReplicaReader(DataNodes& datanodes, const LocatedBlock& block,
     }
   }
   stream_ = datanodes.connect(replica, block.token);
-  request();
+  if (const auto asked = attempt(request); !asked) throw datanodes.explained(asked.error());
 }
 
 ReceivedPacket ReplicaReader::receive() {

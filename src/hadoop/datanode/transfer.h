@@ -69,6 +69,8 @@ struct PipelineFault {
   std::string cause;
   /// The node said that it will be back.
   bool restarting = false;
+  /// The handshake failed, which waiting does not mend.
+  bool unauthenticated = false;
 };
 
 /// Builds a pipeline through `block.replicas`; `stream` leads to the first.

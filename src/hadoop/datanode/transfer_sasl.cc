@@ -79,19 +79,19 @@ std::unique_ptr<net::Seal> aes_seal(SaslMechanism& mechanism,
       Cipher::aes_ctr(theirs, view(wire_TransferSasl_Cipher_server_iv(cipher))));
 }
 
-TransferAgreement shake_hands(net::Stream& stream, DigestLogin login) {
+TransferAgreement shake_hands(net::Stream& stream, DigestLogin login, bool offer_aes) {
   login.uri = "hdfs/0";
   auto mechanism = make_digest_md5(std::move(login));
   const Arena arena;
   const std::string response =
       mechanism->respond(view(wire_TransferSasl_token(exchange(stream, magic, "", false, arena))));
-  const bool is_private = mechanism->protection() == Protection::privacy;
-  const auto* reply = exchange(stream, "", response, is_private, arena);
+  offer_aes = offer_aes && mechanism->protection() == Protection::privacy;
+  const auto* reply = exchange(stream, "", response, offer_aes, arena);
   mechanism->respond(view(wire_TransferSasl_token(reply)));
 
   const auto ciphers = items(wire_TransferSasl_ciphers, reply);
   const TransferAgreement agreement{.protection = mechanism->protection(),
-                                    .aes = is_private && !ciphers.empty()};
+                                    .aes = offer_aes && !ciphers.empty()};
   if (agreement.aes) {
     stream.set_seal(aes_seal(*mechanism, ciphers.front()));
   } else if (agreement.protection != Protection::authentication) {
@@ -103,17 +103,21 @@ TransferAgreement shake_hands(net::Stream& stream, DigestLogin login) {
 }  // namespace
 
 TransferAgreement authenticate_transfer(net::Stream& stream, const Token& block_token,
-                                        const std::vector<Protection>& accepted) {
-  return shake_hands(stream, {.user = encode_base64(block_token.identifier),
-                              .password = encode_base64(block_token.password),
-                              .accepted = accepted});
+                                        const std::vector<Protection>& accepted, bool offer_aes) {
+  return shake_hands(stream,
+                     {.user = encode_base64(block_token.identifier),
+                      .password = encode_base64(block_token.password),
+                      .accepted = accepted},
+                     offer_aes);
 }
 
-TransferAgreement authenticate_transfer(net::Stream& stream, const TransferKey& key) {
+TransferAgreement authenticate_transfer(net::Stream& stream, const TransferKey& key,
+                                        bool offer_aes) {
   return shake_hands(stream,
                      {.user = fmt::format("{} {} {}", key.id, key.pool, encode_base64(key.nonce)),
                       .password = encode_base64(key.secret),
-                      .accepted = {Protection::privacy}});
+                      .accepted = {Protection::privacy}},
+                     offer_aes);
 }
 
 }  // namespace howdah::hadoop

@@ -31,7 +31,8 @@ struct TransferAgreement {
 // that the DataNode does not accept is `permission_denied`.
 
 TransferAgreement authenticate_transfer(net::Stream& stream, const Token& block_token,
-                                        const std::vector<Protection>& accepted);
-TransferAgreement authenticate_transfer(net::Stream& stream, const TransferKey& key);
+                                        const std::vector<Protection>& accepted, bool offer_aes);
+TransferAgreement authenticate_transfer(net::Stream& stream, const TransferKey& key,
+                                        bool offer_aes);
 
 }  // namespace howdah::hadoop

@@ -6,6 +6,8 @@
 //                          <-    SUCCESS, perhaps with a last token
 #include "hadoop/rpc/handshake.h"
 
+#include <fmt/ranges.h>
+
 #include "base/text.h"
 #include "hadoop/auth/digest_md5.h"
 #include "hadoop/auth/gssapi.h"
@@ -188,10 +190,13 @@ class Handshake {
 
   [[nodiscard]] std::string refusal(const Error& error) const {
     if (agreement_.method == Agreement::Method::token) {
+      const std::vector<std::string>& sources = identity_.credentials->sources;
+      if (sources.empty())
+        return fmt::format("{} refused the token ({})", stream_.peer(), error.message());
       return fmt::format(
-          "{} refused the token ({}); get a new one, or unset HADOOP_TOKEN_FILE_LOCATION, since a "
-          "token is used in preference to a Kerberos ticket",
-          stream_.peer(), error.message());
+          "{} refused the token from {} ({}); get a new one, or stop passing it "
+          "(HADOOP_TOKEN_FILE_LOCATION), since a token hides a Kerberos ticket",
+          stream_.peer(), fmt::join(sources, ", "), error.message());
     }
     return fmt::format(
         "{} refused the ticket of {} ({}); its log has the cause, usually clocks that differ or a "

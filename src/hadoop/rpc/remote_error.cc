@@ -18,6 +18,8 @@ struct Rule {
   ErrorCode code;
   /// Replaces the server's text, if not empty.
   std::string_view message = {};
+  /// Follows the text.
+  std::string_view mend = {};
 };
 
 constexpr std::string_view secured =
@@ -27,6 +29,8 @@ constexpr std::string_view encrypted =
     "this is in an encryption zone, which howdah does not support yet";
 constexpr std::string_view striped =
     "an erasure-coded file cannot be appended to; write a new file, or replace this one";
+constexpr std::string_view no_proxy =
+    "; to impersonate, the NameNode needs hadoop.proxyuser.USER.hosts, and .users or .groups";
 constexpr std::string_view below_file = "a file stands where a parent directory is needed";
 
 // The first rule that fits counts.
@@ -35,6 +39,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"SecretManager$InvalidToken", "", authentication},
     {"AccessControlException", "is not a directory", not_a_directory, below_file},
     {"AccessControlException", "", permission_denied},
+    {"AuthorizationException", "not allowed to impersonate", authentication, "", no_proxy},
+    {"AuthorizationException", "connection for super-user", authentication, "", no_proxy},
     {"AuthorizationException", "", permission_denied},
     {"SnapshotAccessControlException", "", permission_denied},
     {"FileNotFoundException", "Path is not a file", is_a_directory, "is a directory"},
@@ -99,7 +105,8 @@ Error remote_error(std::string_view exception, std::string_view trace) {
     message = below_file;
   }
   if (message.empty()) message = text.empty() ? name : text;
-  return {code, std::string(message), std::string(exception), std::string(trace)};
+  const std::string_view mend = rule == rules.end() ? std::string_view() : rule->mend;
+  return {code, std::string(message).append(mend), std::string(exception), std::string(trace)};
 }
 
 bool is_remote(const Error& error, std::string_view class_name) {
