@@ -56,6 +56,7 @@ Command restore_command();
 Command write_command();
 Command extract_command();
 Command load_command();
+Command token_command();
 
 /// Only the command that is asked for is built.
 struct RegisteredCommand {

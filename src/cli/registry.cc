@@ -15,6 +15,8 @@ std::span<const RegisteredCommand> registered_commands() {
       // Rows.
       {.name = "extract", .make = extract_command},
       {.name = "load", .make = load_command},
+      // Clusters.
+      {.name = "token", .make = token_command},
   };
   return commands;
 }

@@ -11,6 +11,7 @@
 #include "base/future.h"
 #include "howdah/entry.h"
 #include "store/reader.h"
+#include "store/token_issuer.h"
 #include "store/writer.h"
 
 namespace howdah {
@@ -101,6 +102,8 @@ class Store {
   virtual std::optional<std::string> trash_root(const std::string& /*path*/) {
     return std::nullopt;
   }
+  /// Null if the store has no delegation tokens. It contacts no server.
+  virtual std::unique_ptr<TokenIssuer> token_issuer() { return nullptr; }
   /// The directory that relative paths start from.
   [[nodiscard]] virtual std::string home() const { return "/"; }
   /// The address of `path` for a web client: its WebHDFS URL on the active NameNode, else `url`.

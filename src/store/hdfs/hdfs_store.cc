@@ -9,6 +9,7 @@
 #include "hadoop/rpc/remote_error.h"
 #include "store/batch_listing.h"
 #include "store/hdfs/hdfs_files.h"
+#include "store/hdfs/hdfs_tokens.h"
 
 namespace howdah {
 namespace {
@@ -56,9 +57,10 @@ class HdfsStore final : public Store, public BatchListing {
  public:
   using Pages = std::vector<Result<Page>>;
 
-  HdfsStore(std::string_view authority, hadoop::Settings settings)
-      : prefix_(fmt::format("hdfs://{}", authority)),
-        cluster_(std::make_shared<hadoop::Cluster>(std::move(settings))) {}
+  explicit HdfsStore(const HdfsStoreOptions& options)
+      : options_(options),
+        prefix_(fmt::format("hdfs://{}", options.authority)),
+        cluster_(std::make_shared<hadoop::Cluster>(settings_of(options))) {}
 
   [[nodiscard]] std::string url(std::string_view path) const override {
     std::string full;
@@ -167,6 +169,8 @@ class HdfsStore final : public Store, public BatchListing {
     });
   }
 
+  std::unique_ptr<TokenIssuer> token_issuer() override { return make_hdfs_token_issuer(options_); }
+
   [[nodiscard]] std::string home() const override { return cluster_->settings().home; }
 
   std::string web_url(const std::string& path) override {
@@ -263,18 +267,23 @@ class HdfsStore final : public Store, public BatchListing {
   }
 
   std::atomic<bool> server_lists_several_ = true;
+  const HdfsStoreOptions options_;
   const std::string prefix_;
   const std::shared_ptr<hadoop::Cluster> cluster_;
 };
 
 }  // namespace
 
-std::shared_ptr<Store> make_hdfs_store(const HdfsStoreOptions& options) {
+hadoop::Settings settings_of(const HdfsStoreOptions& options) {
   hadoop::Settings settings =
       hadoop::read_settings(*options.configuration, options.authority, options.identity);
   settings.rpc.retries = options.retries;
   settings.rpc.retry_interval = options.retry_interval;
-  return std::make_shared<HdfsStore>(options.authority, std::move(settings));
+  return settings;
+}
+
+std::shared_ptr<Store> make_hdfs_store(const HdfsStoreOptions& options) {
+  return std::make_shared<HdfsStore>(options);
 }
 
 }  // namespace howdah

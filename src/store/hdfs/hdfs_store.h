@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "hadoop/client/settings.h"
 #include "hadoop/conf/configuration.h"
 #include "hadoop/identity.h"
 #include "store/store.h"
@@ -18,6 +19,8 @@ struct HdfsStoreOptions {
   unsigned retries = 0;
   std::chrono::milliseconds retry_interval{1000};
 };
+
+hadoop::Settings settings_of(const HdfsStoreOptions& options);
 
 /// Checks the settings, and contacts no server.
 std::shared_ptr<Store> make_hdfs_store(const HdfsStoreOptions& options);
