@@ -93,7 +93,7 @@ class Cluster:
 
     @contextmanager
     def block_token_lifetime(self, seconds: float) -> Iterator[None]:
-        """With `kerberos`: how long new block tokens last, and how often their keys change."""
+        """With `kerberos`: how long new block tokens and data encryption keys last."""
         self._set_block_token_lifetime(seconds)
         try:
             yield

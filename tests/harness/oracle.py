@@ -222,6 +222,9 @@ class Oracle:
         """What Java finds in a local token file. `encoded` is the form that HADOOP_TOKEN takes."""
         return [*self.call("readTokens", file=str(file))]
 
+    def cancel_tokens(self, file: Path) -> None:
+        self.call("cancelTokens", file=str(file))
+
     def with_tokens(self, file: Path) -> "Oracle":
         """A client that has this token file, as it is at the first call, and no ticket."""
         return self.as_user(f"token:{file}")

@@ -97,14 +97,14 @@ _SECURED = (
         site={"hadoop.rpc.protection": "privacy", "dfs.encrypt.data.transfer": True, **_AES},
         server={**_TESTING, "dfs.ha.tail-edits.period": 1},
     ),
-    # Its DataNodes decline AES.
+    # Its DataNodes decline AES, and the lowest level.
     Profile(
         "secure-hadoop2",
         datanodes=3,
         release="hadoop2",
         kerberos=True,
         site=protection("privacy"),
-        server=_ANY_LEVEL,
+        server={**_ANY_LEVEL, "dfs.data.transfer.protection": "integrity,privacy"},
     ),
 )
 

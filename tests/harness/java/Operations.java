@@ -245,10 +245,15 @@ public final class Operations {
     credentials.writeTokenStorageFile(new Path("file", null, text("file")), CONF, format);
   }
 
+  public void cancelTokens() throws Exception {
+    for (Token<?> token : tokensInFile()) {
+      token.cancel(CONF);
+    }
+  }
+
   public List<Map<String, Object>> readTokens() throws IOException {
     List<Map<String, Object>> tokens = new ArrayList<>();
-    Credentials credentials = Credentials.readTokenStorageFile(new File(text("file")), CONF);
-    for (Token<?> token : credentials.getAllTokens()) {
+    for (Token<?> token : tokensInFile()) {
       var identifier = (AbstractDelegationTokenIdentifier) token.decodeIdentifier();
       tokens.add(
           Map.of(
@@ -329,6 +334,10 @@ public final class Operations {
         number("block_size", fs.getDefaultBlockSize(path)),
         null,
         checksum);
+  }
+
+  private Iterable<? extends Token<?>> tokensInFile() throws IOException {
+    return Credentials.readTokenStorageFile(new File(text("file")), CONF).getAllTokens();
   }
 
   private void listInto(List<Map<String, Object>> entries, Path directory) throws IOException {

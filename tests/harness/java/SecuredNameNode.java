@@ -11,6 +11,9 @@ import org.apache.hadoop.hdfs.server.namenode.NameNode;
  * removes the file once the new lifetime holds.
  */
 public final class SecuredNameNode {
+  /** Just under the five seconds at which the NameNode looks whether a change is due. */
+  private static final long KEY_CHANGE_MILLIS = 4500;
+
   public static void main(String[] args) throws Exception {
     try {
       NameNode node = NameNode.createNameNode(args, null);
@@ -20,7 +23,8 @@ public final class SecuredNameNode {
           BlockTokenSecretManager keys =
               node.getNamesystem().getBlockManager().getBlockTokenSecretManager();
           keys.setTokenLifetime(millis);
-          keys.setKeyUpdateIntervalForTesting(millis);
+          // This stays, since only a change of keys carries their new dates to the DataNodes.
+          keys.setKeyUpdateIntervalForTesting(KEY_CHANGE_MILLIS);
           Files.delete(order);
         }
       }
