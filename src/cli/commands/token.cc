@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cli/invocation.h"
-#include "ops/token/options.h"
+#include "ops/token/declaration.h"
 
 namespace howdah::cli {
 namespace {

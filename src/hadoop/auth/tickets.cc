@@ -80,7 +80,7 @@ struct Tickets::Memory {
   template <class Get>
   static Pointer issue(const std::string& principal, const std::string& source, Get get) {
     auto tickets = std::make_shared<Tickets>(source);
-    const auto& [context, cache] = *tickets->memory_;
+    auto& [context, cache] = *tickets->memory_;
     const std::string doing = fmt::format("cannot log in as {} with {}", principal, source);
     krb5_creds ticket{};
     context.check(get(context, context.parse(principal).get(), &ticket), doing);
@@ -105,7 +105,7 @@ Tickets::~Tickets() = default;
 
 Tickets::Pointer Tickets::from_cache(const std::string& name, const std::string& preferred) {
   auto tickets = std::make_shared<Tickets>("");
-  const auto& [context, memory] = *tickets->memory_;
+  auto& [context, memory] = *tickets->memory_;
   const char* const usual = krb5().krb5_cc_default_name(context);
   const std::string chosen = name.empty() && usual != nullptr ? usual : name;
   tickets->source = "the ticket cache " + chosen;

@@ -1,4 +1,4 @@
-#include "ops/token/options.h"
+#include "ops/token/declaration.h"
 
 namespace howdah {
 
