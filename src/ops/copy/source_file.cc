@@ -5,6 +5,8 @@
 namespace howdah {
 namespace {
 
+constexpr std::uint64_t one_piece = std::uint64_t{64} << 10U;
+
 bool is_same_version(const Entry& a, const Entry& b) {
   return a.id == b.id && a.size == b.size && a.modified == b.modified;
 }
@@ -34,6 +36,12 @@ bool SourceFile::is_at(const Location& other) const {
 
 void SourceFile::check_unchanged() const {
   Store& store = *location_.store;
+  // A file that was closed, and was read in one piece, is exactly what it was when it was opened. A
+  // change since then might as well have come after the copy, so the round trip is saved.
+  if (store.capabilities().knows_open_files && !reader_->may_grow() && entry_.size == size() &&
+      size() <= one_piece) {
+    return;
+  }
   Result<Entry> now = store.stat(location_.path).result();
   bool same =
       !failed_with(now, ErrorCode::not_found) && is_same_version(unwrap(std::move(now)), entry_);
