@@ -23,6 +23,7 @@ dependencies:
   - pcre2=10.47
   - pugixml=1.15
   - simdjson=4.6
+  - yaml-cpp=0.8
   # Tests. Java runs the test cluster and the oracle; the product never uses it.
   - gtest=1.18
   - maven=3.9

@@ -4,7 +4,9 @@
 // IWYU pragma: begin_exports
 #include "howdah/cancel.h"
 #include "howdah/client.h"
+#include "howdah/connection.h"
 #include "howdah/delete.h"
+#include "howdah/doctor.h"
 #include "howdah/entry.h"
 #include "howdah/error.h"
 #include "howdah/extract.h"

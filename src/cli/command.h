@@ -57,6 +57,8 @@ Command write_command();
 Command extract_command();
 Command load_command();
 Command token_command();
+Command connection_command();
+Command doctor_command();
 
 /// Only the command that is asked for is built.
 struct RegisteredCommand {

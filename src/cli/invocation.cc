@@ -2,7 +2,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/text.h"
+#include "connection/connections.h"
+#include "ops/connection/entry.h"
 #include "ops/options/common.h"
 
 namespace howdah::cli {
@@ -35,6 +39,17 @@ void refuse_client_templates(const OptionValues& values) {
            display_name(spec));
     }
   }
+}
+
+/// The first option given that a saved connection has its own value for; empty if there is none.
+std::string option_beside_connections(const OptionValues& values) {
+  for (const OptionSpec& spec : client_declaration().specs()) {
+    const auto given = values.find(spec.name);
+    if (given == values.end() || spec.name == "retries" || spec.name == "retry-interval") continue;
+    if (spec.name != "D") return display_name(spec);
+    if (!std::ranges::all_of(given->second, reaches_connections)) return "a -D setting";
+  }
+  return {};
 }
 
 }  // namespace
@@ -93,6 +108,12 @@ void Invocation::finish() {
   out().flush();
   if (router_ && router_->failures() > 1) {
     note(fmt::format("{} messages failed", router_->failures()));
+  }
+  if (const std::string option = option_beside_connections(values_); !option.empty()) {
+    for (const std::string& name : client_.connections().sole_connections()) {
+      note(fmt::format("{} was not used: the connection {} has its own cluster and identity",
+                       option, name));
+    }
   }
 }
 

@@ -61,6 +61,7 @@ class Invocation {
   Output& out() { return console_->out(); }
   [[nodiscard]] bool out_is_terminal() const { return console_->out_is_terminal(); }
   Report& report() { return *report_; }
+  [[nodiscard]] const Secrets& secrets() const { return console_->secrets(); }
 
   /// Prints one line on standard error.
   void note(std::string_view text);

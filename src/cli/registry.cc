@@ -17,6 +17,8 @@ std::span<const RegisteredCommand> registered_commands() {
       {.name = "load", .make = load_command},
       // Clusters.
       {.name = "token", .make = token_command},
+      {.name = "connection", .make = connection_command},
+      {.name = "doctor", .make = doctor_command},
   };
   return commands;
 }

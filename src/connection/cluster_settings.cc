@@ -26,18 +26,22 @@ bool is_directory(const std::string& path) {
   return std::filesystem::is_directory(path, ignored);
 }
 
-/// Returns whether the directory held a site file.
-bool add_directory(hadoop::Configuration& configuration, const std::string& directory) {
-  bool found = false;
+std::vector<std::string> site_files_in(const std::string& directory) {
+  std::vector<std::string> files;
   for (const char* name : {"core-site.xml", "hdfs-site.xml"}) {
     const std::string file = join_path(directory, name);
     std::error_code ignored;
     // A dangling link is a configuration that got lost, not one that was never there.
-    if (!may_exist(file) && !std::filesystem::is_symlink(file, ignored)) continue;
-    configuration.add_file(file);
-    found = true;
+    if (may_exist(file) || std::filesystem::is_symlink(file, ignored)) files.push_back(file);
   }
-  return found;
+  return files;
+}
+
+/// Returns whether the directory held a site file.
+bool add_directory(hadoop::Configuration& configuration, const std::string& directory) {
+  const std::vector<std::string> files = site_files_in(directory);
+  for (const std::string& file : files) configuration.add_file(file);
+  return !files.empty();
 }
 
 void add_named(hadoop::Configuration& configuration, const std::string& conf) {
@@ -52,24 +56,6 @@ void add_named(hadoop::Configuration& configuration, const std::string& conf) {
            place);
     }
   }
-}
-
-void add_from_environment(hadoop::Configuration& configuration) {
-  if (const auto named = environment_variable("HADOOP_CONF_DIR").value_or(""); !named.empty()) {
-    if (!is_directory(named)) {
-      fail(ErrorCode::configuration, "HADOOP_CONF_DIR is {}, which is not a directory", named);
-    }
-    add_directory(configuration, named);
-    return;
-  }
-  const std::string home = environment_variable("HADOOP_HOME").value_or("");
-  if (home.empty() || !add_directory(configuration, join_path(home, "etc/hadoop"))) {
-    add_directory(configuration, "/etc/hadoop/conf");
-  }
-}
-
-std::string option_or_variable(const std::string& option, const std::string& variable) {
-  return option.empty() ? environment_variable(variable).value_or("") : option;
 }
 
 std::string password_of(const ClientOptions& options) {
@@ -91,30 +77,42 @@ std::string password_of(const ClientOptions& options) {
 }
 
 hadoop::KerberosSource kerberos_source(const ClientOptions& options) {
-  const auto given = [](const std::string& option) { return option.empty() ? 0 : 1; };
-  const int passwords = given(options.password_file) + given(options.password_env);
-  const int secrets = passwords + given(options.keytab);
-  if (secrets + given(options.ticket_cache) > 1) {
-    fail(ErrorCode::usage,
-         "give only one of --keytab, --password-file, --password-env and --ticket-cache");
-  }
-  if (secrets > 0 && options.principal.empty()) {
-    fail(ErrorCode::usage, "a keytab or password needs --principal");
-  }
+  check_identity_options(options);
+  const bool has_password = !options.password_file.empty() || !options.password_env.empty();
   return {.principal = options.principal,
           .keytab = options.keytab,
-          .password = passwords > 0 ? password_of(options) : "",
+          .password = has_password ? password_of(options) : "",
           .cache = options.ticket_cache};
 }
 
 }  // namespace
 
-hadoop::Configuration load_configuration(const ClientOptions& options) {
+std::string ambient_conf_directory() {
+  if (auto named = environment_variable("HADOOP_CONF_DIR").value_or(""); !named.empty()) {
+    if (!is_directory(named)) {
+      fail(ErrorCode::configuration, "HADOOP_CONF_DIR is {}, which is not a directory", named);
+    }
+    return site_files_in(named).empty() ? "" : named;
+  }
+  if (const std::string home = environment_variable("HADOOP_HOME").value_or(""); !home.empty()) {
+    if (auto own = join_path(home, "etc/hadoop"); !site_files_in(own).empty()) return own;
+  }
+  return site_files_in("/etc/hadoop/conf").empty() ? "" : "/etc/hadoop/conf";
+}
+
+hadoop::Configuration load_configuration(const ClientOptions& options, Ambient ambient) {
   hadoop::Configuration configuration;
-  if (options.conf.empty()) {
-    add_from_environment(configuration);
-  } else {
-    add_named(configuration, options.conf);
+  load_configuration(options, ambient, configuration);
+  return configuration;
+}
+
+void load_configuration(const ClientOptions& options, Ambient ambient,
+                        hadoop::Configuration& into) {
+  if (!options.conf.empty()) {
+    add_named(into, options.conf);
+  } else if (ambient == Ambient::used) {
+    if (const auto directory = ambient_conf_directory(); !directory.empty())
+      add_directory(into, directory);
   }
   for (const std::string_view setting : options.settings) {
     const std::size_t equals = setting.find('=');
@@ -122,20 +120,37 @@ hadoop::Configuration load_configuration(const ClientOptions& options) {
       // Its text is not shown: it may be a secret.
       fail(ErrorCode::usage, "-D takes key=value, and one was given without a key and '='");
     }
-    configuration.set(setting.substr(0, equals), setting.substr(equals + 1), "-D");
+    into.set(setting.substr(0, equals), setting.substr(equals + 1), "-D");
   }
-  if (!options.fs.empty()) configuration.set("fs.defaultFS", options.fs, "--fs");
-  return configuration;
+  if (!options.fs.empty()) into.set("fs.defaultFS", options.fs, "--fs");
+}
+
+void check_identity_options(const ClientOptions& options) {
+  const auto given = [](const std::string& option) { return option.empty() ? 0 : 1; };
+  const int secrets =
+      given(options.password_file) + given(options.password_env) + given(options.keytab);
+  if (secrets + given(options.ticket_cache) > 1) {
+    fail(ErrorCode::usage,
+         "give only one of --keytab, --password-file, --password-env and --ticket-cache");
+  }
+  if (secrets > 0 && options.principal.empty()) {
+    fail(ErrorCode::usage, "a keytab or password needs --principal");
+  }
 }
 
 hadoop::Identity choose_identity(const ClientOptions& options,
-                                 const hadoop::Configuration& configuration) {
+                                 const hadoop::Configuration& configuration, Ambient ambient) {
+  const auto option_or_variable = [&](const std::string& option, const std::string& variable) {
+    if (!option.empty() || ambient == Ambient::ignored) return option;
+    return environment_variable(variable).value_or("");
+  };
   std::string user = option_or_variable(options.user, "HADOOP_USER_NAME");
   if (user.empty()) user = user_name(::getuid()).value_or("");
   hadoop::Identity identity = hadoop::log_in(
       configuration, {.user = std::move(user),
                       .proxy_user = option_or_variable(options.proxy_user, "HADOOP_PROXY_USER"),
-                      .kerberos = kerberos_source(options)});
+                      .kerberos = kerberos_source(options),
+                      .token_variables = ambient == Ambient::used});
   if (identity.kerberos && !options.user.empty() && options.user != identity.user) {
     fail(ErrorCode::usage,
          "--user is {}, but under Kerberos this is {}; use --principal or --proxy-user",

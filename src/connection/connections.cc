@@ -1,10 +1,9 @@
 #include "connection/connections.h"
 
-#include <algorithm>
-#include <array>
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <ranges>
 
 #include "base/fork.h"
 #include "base/path.h"
@@ -17,11 +16,8 @@ namespace howdah {
 namespace {
 
 [[noreturn]] void refuse_scheme(std::string_view scheme, std::string_view source) {
-  static constexpr auto planned =
-      std::to_array<std::string_view>({"viewfs", "webhdfs", "swebhdfs", "s3", "s3a", "oss", "gs",
-                                       "wasb", "wasbs", "abfs", "abfss", "adl"});
   // The rest of the path is not shown: it may hold a secret.
-  if (std::ranges::contains(planned, scheme)) {
+  if (is_reserved_scheme(scheme)) {
     fail(ErrorCode::unsupported, "{}{}: paths are not supported yet; hdfs: and file: paths are",
          source, scheme);
   }
@@ -47,9 +43,11 @@ std::string absolute_local_path(const std::string& path) {
 /// The Hadoop side of a client. It is made when a path first needs it.
 class Cluster {
  public:
-  explicit Cluster(const ClientOptions& options)
+  explicit Cluster(const ClientOptions& options, std::string connection = {})
       : options_(options),
-        configuration_(std::make_shared<hadoop::Configuration>(load_configuration(options))) {}
+        connection_(std::move(connection)),
+        configuration_(
+            std::make_shared<hadoop::Configuration>(load_configuration(options, ambient()))) {}
 
   /// fs.defaultFS, with the scheme "hdfs" or "file"; none if it is not set.
   const std::optional<Uri>& default_fs() {
@@ -87,13 +85,17 @@ class Cluster {
   }
 
  private:
+  [[nodiscard]] Ambient ambient() const {
+    return connection_.empty() ? Ambient::used : Ambient::ignored;
+  }
+
   [[nodiscard]] std::string_view default_fs_source() const {
     return options_.fs.empty() ? "fs.defaultFS: " : "--fs: ";
   }
 
   /// One login serves every cluster of the configuration.
   const hadoop::Identity& identity() {
-    if (!identity_) identity_ = choose_identity(options_, *configuration_);
+    if (!identity_) identity_ = choose_identity(options_, *configuration_, ambient());
     return *identity_;
   }
 
@@ -108,12 +110,15 @@ class Cluster {
                                .configuration = configuration_,
                                .identity = identity(),
                                .retries = options_.retries,
-                               .retry_interval = options_.retry_interval});
+                               .retry_interval = options_.retry_interval,
+                               .prefix = connection_.empty() ? "" : connection_ + ":"});
     }
     return store;
   }
 
   ClientOptions options_;
+  /// Empty unless it is a saved connection.
+  std::string connection_;
   std::shared_ptr<const hadoop::Configuration> configuration_;
   std::optional<Uri> default_fs_;
   std::optional<hadoop::Identity> identity_;
@@ -124,7 +129,8 @@ class Cluster {
 
 class Connections::State {
  public:
-  explicit State(ClientOptions options) : options_(std::move(options)) {}
+  State(ClientOptions options, FindConnection find_saved)
+      : options_(std::move(options)), find_saved_(std::move(find_saved)) {}
 
   [[nodiscard]] Location local(const std::string& path) const {
     return {.store = local_, .path = absolute_local_path(path)};
@@ -164,10 +170,48 @@ class Connections::State {
     });
   }
 
+  [[nodiscard]] bool may_be_saved(const std::string& scheme) const {
+    return find_saved_ && !scheme.empty() && !is_reserved_scheme(scheme);
+  }
+
+  [[nodiscard]] ClusterSource source_of(const std::string& scheme) const {
+    return may_be_saved(scheme) ? find_saved_(scheme, options_)
+                                : ClusterSource{.options = options_};
+  }
+
+  Location saved(const Uri& uri) {
+    Shared& shared = shared_.get();
+    const std::scoped_lock lock(shared.mutex);
+    auto known = shared.saved.find(uri.scheme);
+    const ClusterSource source =
+        known == shared.saved.end() ? source_of(uri.scheme) : ClusterSource();
+    // An empty path may be an unset shell variable, and must not pass for the home directory.
+    if (!uri.authority.empty() || uri.path.empty()) {
+      fail(ErrorCode::usage, "{0} is a saved connection; write {0}:/path, with one slash",
+           uri.scheme);
+    }
+    try {
+      if (known == shared.saved.end()) {
+        known = shared.saved.try_emplace(uri.scheme, source.options, source.connection).first;
+      }
+      return known->second.locate({}, uri.path);
+    } catch (const Error& error) {
+      throw error.about("connection " + uri.scheme);
+    }
+  }
+
+  std::vector<std::string> sole_connections() {
+    Shared& shared = shared_.get();
+    const std::scoped_lock lock(shared.mutex);
+    if (shared.cluster) return {};
+    return shared.saved | std::views::keys | std::ranges::to<std::vector>();
+  }
+
  private:
   struct Shared {
     std::mutex mutex;
     std::optional<Cluster> cluster;
+    std::map<std::string, Cluster> saved;
   };
 
   static std::string file_form(const std::string& path) {
@@ -191,12 +235,13 @@ class Connections::State {
   }
 
   ClientOptions options_;
+  FindConnection find_saved_;
   std::shared_ptr<Store> local_ = make_local_store();
   PerProcess<Shared> shared_;
 };
 
-Connections::Connections(ClientOptions options)
-    : state_(std::make_unique<State>(std::move(options))) {}
+Connections::Connections(ClientOptions options, FindConnection find_saved)
+    : state_(std::make_unique<State>(std::move(options), std::move(find_saved))) {}
 
 Connections::~Connections() = default;
 
@@ -206,7 +251,16 @@ Location Connections::resolve(std::string_view path, Intent intent) {
   if (uri.scheme.empty()) return state_->bare(uri.path, intent);
   if (uri.scheme == "file") return state_->file_url(uri);
   if (uri.scheme == "hdfs") return state_->hdfs_url(uri);
+  if (state_->may_be_saved(uri.scheme)) return state_->saved(uri);
   refuse_scheme(uri.scheme, "");
+}
+
+ClusterSource Connections::source_of(std::string_view path) const {
+  return state_->source_of(parse_uri(path).scheme);
+}
+
+std::vector<std::string> Connections::sole_connections() const {
+  return state_->sole_connections();
 }
 
 }  // namespace howdah

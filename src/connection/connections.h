@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "howdah/client.h"
 #include "store/store.h"
@@ -18,16 +21,32 @@ enum class Intent : std::uint8_t {
   remove,
 };
 
+/// What a cluster is reached with: a client's own options, or a saved connection's.
+struct ClusterSource {
+  ClientOptions options;
+  /// The saved connection's name as it is printed, and its "FILE:LINE". Else both are empty.
+  std::string connection;
+  std::string saved_at;
+};
+
+/// Gives the saved connection of a name in lower case, for a client with these options, or throws.
+using FindConnection = std::function<ClusterSource(std::string_view name, const ClientOptions&)>;
+
 /// From the paths that users write to stores, each made on first use and then shared. Thread-safe.
 class Connections {
  public:
-  explicit Connections(ClientOptions options);
+  explicit Connections(ClientOptions options, FindConnection find_saved = {});
   ~Connections();
   Connections(const Connections&) = delete;
   Connections& operator=(const Connections&) = delete;
 
   /// Contacts no server. The same store is returned for every path of one file system.
   Location resolve(std::string_view path, Intent intent);
+
+  /// What `resolve` would use for `path`. It reads no Hadoop configuration.
+  [[nodiscard]] ClusterSource source_of(std::string_view path) const;
+  /// The saved connections in use, unless a path has also needed the client's own options.
+  [[nodiscard]] std::vector<std::string> sole_connections() const;
 
  private:
   class State;

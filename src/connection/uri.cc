@@ -1,5 +1,8 @@
 #include "connection/uri.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/text.h"
 
 namespace howdah {
@@ -32,6 +35,16 @@ Uri parse_uri(std::string_view text) {
   uri.path = text;
   return uri;
 }
+
+bool is_reserved_scheme(std::string_view scheme) {
+  static constexpr auto schemes = std::to_array<std::string_view>(
+      {"abfs",  "abfss",  "adl",      "file",     "gs",         "hdfs",  "http",
+       "https", "odbc",   "oss",      "postgres", "postgresql", "s3",    "s3a",
+       "s3n",   "sqlite", "swebhdfs", "viewfs",   "wasb",       "wasbs", "webhdfs"});
+  return std::ranges::contains(schemes, scheme);
+}
+
+bool is_cluster_scheme(std::string_view scheme) { return scheme == "hdfs"; }
 
 bool is_host_and_port(std::string_view authority) {
   if (!has_port(authority)) return true;

@@ -135,8 +135,8 @@ class LocalPlace(Place):
 class HdfsPlace(Place):
     kind = "hdfs"
 
-    def __init__(self, cluster: Cluster) -> None:
-        super().__init__(cluster.url, f"/user/{USER}/test-{uuid.uuid4().hex[:12]}")
+    def __init__(self, cluster: Cluster, root: str = "") -> None:
+        super().__init__(cluster.url, root or f"/user/{USER}/test-{uuid.uuid4().hex[:12]}")
         self.cluster = cluster
         self.oracle = cluster.oracle
         self.mkdir("")

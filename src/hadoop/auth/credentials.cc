@@ -152,14 +152,16 @@ TokenFileFormat read_token_file(const std::string& path, Credentials& into) {
        parsed.error().message());
 }
 
-Credentials inherited_credentials(const Configuration& configuration) {
+Credentials inherited_credentials(const Configuration& configuration, bool with_variables) {
+  const auto sources = [&](const char* key, const char* variable) {
+    return with_variables ? listed(configuration, key, variable) : configuration.get_list(key);
+  };
   Credentials credentials;
-  for (const auto& path :
-       listed(configuration, "hadoop.token.files", "HADOOP_TOKEN_FILE_LOCATION")) {
+  for (const auto& path : sources("hadoop.token.files", "HADOOP_TOKEN_FILE_LOCATION")) {
     read_token_file(path, credentials);
     credentials.sources.push_back(path);
   }
-  for (auto& text : listed(configuration, "hadoop.tokens", "HADOOP_TOKEN")) {
+  for (auto& text : sources("hadoop.tokens", "HADOOP_TOKEN")) {
     add_encoded_token(std::move(text), credentials);
     credentials.sources.emplace_back("HADOOP_TOKEN or hadoop.tokens");
   }

@@ -33,7 +33,7 @@ TokenFileFormat read_token_file(const std::string& path, Credentials& into);
 
 /// The tokens that this process was handed: by hadoop.token.files, HADOOP_TOKEN_FILE_LOCATION,
 /// hadoop.tokens and HADOOP_TOKEN. A file that is named and missing is an error.
-Credentials inherited_credentials(const Configuration& configuration);
+Credentials inherited_credentials(const Configuration& configuration, bool with_variables = true);
 
 /// The public part of a delegation token.
 struct DelegationIdentity {

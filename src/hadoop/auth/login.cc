@@ -26,7 +26,8 @@ Identity log_in(const Configuration& configuration, LoginOptions options) {
   const bool is_explicit = !source.principal.empty() || !source.cache.empty();
   Identity identity{.user = std::move(options.user), .proxy_user = std::move(options.proxy_user)};
   if (!is_explicit) {
-    identity.credentials = std::make_shared<Credentials>(inherited_credentials(configuration));
+    identity.credentials = std::make_shared<Credentials>(
+        inherited_credentials(configuration, options.token_variables));
   }
   if (!is_explicit && !wants_kerberos(configuration)) return identity;
 

@@ -13,6 +13,8 @@ struct LoginOptions {
   std::string user;
   std::string proxy_user;
   KerberosSource kerberos;
+  /// Whether HADOOP_TOKEN_FILE_LOCATION and HADOOP_TOKEN count.
+  bool token_variables = true;
 };
 
 /// Gathers the means to authenticate, from local files alone. That there is no ticket is not an

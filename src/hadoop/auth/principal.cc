@@ -121,7 +121,7 @@ std::string short_name(const Configuration& configuration, std::string_view prin
   parts.insert(parts.begin(), at == std::string_view::npos ? "" : principal.substr(at + 1));
 
   const bool lenient =
-      to_lower(configuration.get(std::string(rules_key) + ".mechanism").value_or("")) == "mit";
+      to_lower(configuration.get(fmt::format("{}.mechanism", rules_key)).value_or("")) == "mit";
   const std::string text = configuration.get(rules_key).value_or("DEFAULT");
   for (Rules rules(text); !rules.empty();) {
     auto name = rules.apply_next(parts, default_realm);

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "hadoop/conf/secrets.h"
 #include "hadoop/conf/site_file.h"
 #include "hadoop/conf/values.h"
 #include "hadoop/conf/variables.h"
@@ -38,12 +39,6 @@ std::string_view current_name(std::string_view key) {
   return key;
 }
 
-bool looks_secret(std::string_view key) {
-  static constexpr std::array words{"secret", "pass", "key", "token", "credential", "oauth", "sas"};
-  const std::string lower = to_lower(key);
-  return std::ranges::any_of(words, [&](const char* word) { return lower.contains(word); });
-}
-
 }  // namespace
 
 void Configuration::add_file(const std::string& path) {
@@ -55,11 +50,22 @@ void Configuration::add_file(const std::string& path) {
     }
     setting.is_final = setting.is_final || property.is_final;
   }
+  files_.push_back(path);
 }
 
 void Configuration::set(std::string_view key, std::string_view value, std::string_view source) {
   settings_[std::string(current_name(key))] = {
       .value = std::string(value), .source = std::string(source), .is_final = true};
+}
+
+std::vector<Configuration::Origin> Configuration::origins() const {
+  std::vector<Origin> origins;
+  for (const auto& [key, setting] : settings_) {
+    if (!setting.value) continue;
+    origins.push_back(
+        {.key = key, .value = std::string(trim(*setting.value)), .source = setting.source});
+  }
+  return origins;
 }
 
 const Configuration::Setting* Configuration::find(std::string_view key) const {

@@ -36,6 +36,17 @@ class Configuration {
   /// fs.permissions.umask-mode, octal or symbolic; 022 if unset.
   [[nodiscard]] std::uint16_t umask() const;
 
+  struct Origin {
+    std::string key;
+    /// As written: its variables are not expanded.
+    std::string value;
+    std::string source;
+  };
+  /// Every setting, in the order of the keys.
+  [[nodiscard]] std::vector<Origin> origins() const;
+  /// Those that were added, without the ones that they include.
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
+
  private:
   struct Setting {
     /// None for a key that is final without a value.
@@ -50,6 +61,7 @@ class Configuration {
   auto get_parsed(std::string_view key, std::string_view expected, Parse parse) const;
 
   std::map<std::string, Setting, std::less<>> settings_;
+  std::vector<std::string> files_;
 };
 
 }  // namespace howdah::hadoop

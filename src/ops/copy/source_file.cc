@@ -28,8 +28,9 @@ SourceFile::SourceFile(Location location) : location_(std::move(location)) {
 std::uint16_t SourceFile::permissions() const { return entry_.permissions.value_or(0666) & 0777U; }
 
 bool SourceFile::is_at(const Location& other) const {
-  if (other.store != location_.store) return false;
-  if (other.path == location_.path) return true;
+  const bool same_store = other.store == location_.store;
+  // Two stores may be one cluster, by its address and by a saved connection.
+  if (same_store == (other.path == location_.path)) return same_store;
   const Result<Entry> entry = other.store->stat(other.store->follow_link(other.path)).result();
   return entry && entry->id != 0 && is_same_version(*entry, entry_);
 }

@@ -139,11 +139,19 @@ void get_tokens(const Client& client, const TokenOptions& options, const OnToken
   require_file(options.file);
   TokenFile file(options.file);
   std::vector<Token> issued;
+  std::map<std::string, std::string> connection_of;
   for (const std::string& path :
        options.clusters.empty() ? std::vector<std::string>{"/"} : options.clusters) {
     const std::unique_ptr<TokenIssuer> issuer = issuer_at(client, path);
     const auto is_its = [&](const Token& token) { return issuer->recognises(token); };
-    if (std::ranges::any_of(issued, is_its)) continue;
+    const std::string connection = client.connections().source_of(path).connection;
+    if (const auto known = std::ranges::find_if(issued, is_its); known != issued.end()) {
+      if (connection_of[known->service] == connection) continue;
+      fail(ErrorCode::usage,
+           "two of the clusters file their tokens as {}, and a file holds one of a name; get each "
+           "into a file of its own",
+           known->service);
+    }
     const auto tokens = attempt([&] { return issuer->issue(options.renewer); });
     const std::string url = client.connections().resolve(path, Intent::read).store->url("");
     if (!tokens) throw tokens.error().about(url);
@@ -153,6 +161,7 @@ void get_tokens(const Client& client, const TokenOptions& options, const OnToken
     for (const Token& token : *tokens) {
       file.credentials.tokens[token.service] = token;
       issued.push_back(token);
+      connection_of[token.service] = connection;
     }
   }
   file.format = options.file_format.value_or(file.format);

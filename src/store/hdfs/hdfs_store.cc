@@ -59,7 +59,7 @@ class HdfsStore final : public Store, public BatchListing {
 
   explicit HdfsStore(const HdfsStoreOptions& options)
       : options_(options),
-        prefix_(fmt::format("hdfs://{}", options.authority)),
+        prefix_(options.prefix.empty() ? "hdfs://" + options.authority : options.prefix),
         cluster_(std::make_shared<hadoop::Cluster>(settings_of(options))) {}
 
   [[nodiscard]] std::string url(std::string_view path) const override {

@@ -18,6 +18,8 @@ struct HdfsStoreOptions {
   hadoop::Identity identity;
   unsigned retries = 0;
   std::chrono::milliseconds retry_interval{1000};
+  /// What printed paths start with, such as "prod:". If empty, "hdfs://" and the authority.
+  std::string prefix;
 };
 
 hadoop::Settings settings_of(const HdfsStoreOptions& options);

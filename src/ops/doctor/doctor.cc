@@ -1,0 +1,100 @@
+#include "howdah/doctor.h"
+
+#include <fmt/ranges.h>
+
+#include "connection/uri.h"
+#include "ops/doctor/local_checks.h"
+#include "ops/doctor/server_checks.h"
+
+namespace howdah {
+namespace {
+
+struct Patient {
+  const ClusterSource& source;
+  const hadoop::Configuration& configuration;
+  const hadoop::Identity& identity;
+};
+
+void check_nameservice(Examination& examination, const Patient& patient,
+                       const std::string& authority, const std::string& path, bool path_was_given) {
+  const std::string url = "hdfs://" + authority;
+  auto settings = examination.probe(
+      [&] { return hadoop::read_settings(patient.configuration, authority, patient.identity); });
+  if (!settings) {
+    examination.add_error("cluster", url, settings.error());
+    return;
+  }
+  std::vector<std::string> servers;
+  for (const net::Endpoint& server : settings->rpc.servers) servers.push_back(server.text());
+  examination.add({.check = "cluster",
+                   .subject = url,
+                   .message = fmt::format("at {}, as {}", fmt::join(servers, " and "),
+                                          settings->rpc.connection.identity.effective_user())});
+  check_servers(examination, *std::move(settings), path, path_was_given);
+}
+
+void report_no_cluster(Examination& examination, const std::string& path) {
+  examination.add({.check = "cluster",
+                   .verdict = Verdict::failed,
+                   .message = fmt::format("no cluster is configured: {} is on the local disk",
+                                          path.empty() ? "a bare path" : path),
+                   .mend = "give a directory whose core-site.xml sets fs.defaultFS with --conf or "
+                           "HADOOP_CONF_DIR, or give the cluster's URI"});
+}
+
+void check_cluster(Examination& examination, const Client& client, const Patient& patient,
+                   const std::string& path) {
+  const Uri given = parse_uri(path);
+  // "NAME:" and "hdfs://host" ask about a cluster and no path in it.
+  const std::string home = patient.source.connection.empty() ? "." : given.scheme + ":.";
+  const bool is_bare_name =
+      !patient.source.connection.empty() && given.path.empty() && given.authority.empty();
+  const auto location = examination.probe([&] {
+    return client.connections().resolve(path.empty() || is_bare_name ? home : path, Intent::read);
+  });
+  if (!location) {
+    examination.add_error("cluster", "", location.error());
+    return;
+  }
+  const Uri uri =
+      parse_uri(patient.source.connection.empty() ? location->url() : patient.source.options.fs);
+  if (uri.scheme == "file") {
+    report_no_cluster(examination, path);
+  } else {
+    check_nameservice(examination, patient, uri.authority, location->path, !given.path.empty());
+  }
+}
+
+void examine(Examination& examination, const Client& client, const std::string& path) {
+  const auto source = attempt([&] { return client.connections().source_of(path); });
+  if (!source) {
+    examination.add_error("connection", parse_uri(path).scheme, source.error());
+    return;
+  }
+  if (!source->connection.empty()) {
+    examination.add({.check = "connection",
+                     .subject = source->connection,
+                     .message = source->options.fs,
+                     .source = source->saved_at});
+  }
+  const auto configuration = check_configuration(examination, *source);
+  const auto identity =
+      configuration ? check_identity(examination, *source, *configuration) : std::nullopt;
+  if (!configuration || !identity) {
+    examination.skip("cluster", "", "no server was asked, since no command would get that far");
+    return;
+  }
+  check_cluster(examination, client,
+                {.source = *source, .configuration = *configuration, .identity = *identity}, path);
+}
+
+}  // namespace
+
+bool doctor(const Client& client, const DoctorOptions& options, const OnFinding& on_finding) {
+  if (options.timeout <= Duration::zero()) fail(ErrorCode::usage, "--timeout must be more than 0");
+  Examination examination(options.timeout, on_finding);
+  examine(examination, client, options.path);
+  return examination.is_healthy();
+}
+
+}  // namespace howdah
