@@ -4,8 +4,10 @@ import argparse
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+import time
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
+from itertools import groupby
 from pathlib import Path
 
 from bench import report
@@ -28,15 +30,21 @@ def _names_among(known: Collection[str]) -> Callable[[str], list[str]]:
     return parse
 
 
+def _number(row: str) -> str:
+    """13 stands for both 13-secure and 13-striped."""
+    return row.partition("-")[0]
+
+
 def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="./dev bench",
-        description="Times howdah beside its peers, on the cluster of `./dev cluster up single` if"
-        " that runs. The status is 1 if a contestant fails, but not if a target is missed.",
+        description="Times howdah beside its peers, on the clusters of `./dev cluster up` if"
+        " those run. The status is 1 if a contestant fails, but not if a target is missed.",
         epilog=f"Rows: {', '.join(ROWS)}. Contestants: {', '.join(CONTESTANTS)}.",
     )
     add, names = parser.add_argument, _names_among(CONTESTANTS)
-    add("rows", nargs="*", type=_names_among(ROWS), help="the rows to run (default: all)")
+    row_names = _names_among(dict.fromkeys([*map(_number, ROWS), *ROWS]))
+    add("rows", nargs="*", type=row_names, help="the rows to run (default: all)")
     add("--only", type=names, default=[*CONTESTANTS], metavar="A,B", help="just these contestants")
     add("--without", type=names, default=[], metavar="A,B", help="all but these contestants")
     add("--repeats", type=int, metavar="N", help="measured runs of each (default: 5; row 1, 25)")
@@ -47,46 +55,55 @@ def parse_options(arguments: Sequence[str]) -> argparse.Namespace:
     if options.repeats is not None and options.repeats < 1:
         parser.error("--repeats must be at least 1")
     chosen = {row for rows in options.rows for row in rows}
-    options.rows = [row for row in ROWS if row in chosen or not chosen]
+    options.rows = [row for row in ROWS if {row, _number(row)} & chosen or not chosen]
     options.contestants = [n for n in CONTESTANTS if n in options.only and n not in options.without]
     return options
 
 
-def _facts(stage: Stage, contestants: Sequence[Contestant]) -> dict[str, str]:
-    """What was measured, and on what. Installs the contestants."""
+def _facts(quick: bool) -> dict[str, str]:
+    """What was measured, and on what. Each contestant's version comes when it is installed."""
     models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
     machine = f"{processors()} x {models[0] if models else 'unknown'}, {memory:.0f} GiB"
     facts = {"machine": machine} | dict.fromkeys(CONTESTANTS, "left out")
-    facts |= {contestant.name: contestant.install() for contestant in contestants}
-    return facts | ({"inputs": "tiny (--quick): the figures mean nothing"} if stage.quick else {})
+    return facts | ({"inputs": "tiny (--quick): the figures mean nothing"} if quick else {})
 
 
-def _outcomes(
-    stage: Stage, contestants: Sequence[Contestant], options: argparse.Namespace
+def _run_row(
+    row: str, stage: Stage, contestants: Sequence[Contestant], repeats: int | None
 ) -> Iterator[report.Outcome]:
-    for row in options.rows:
-        for make in ROWS[row]:
-            with closing(make(stage)) as workload:
-                if admitted := [*filter(workload.admits, contestants)]:
-                    repeats = options.repeats or stage.size(workload.repeats, 1)
-                    result = measure(workload, admitted, repeats)
-                    verdicts = [target.judge(result) for target in workload.targets]
-                    yield report.Outcome(row, workload.title, result, verdicts)
+    if not (entered := [each for each in contestants if ROWS[row].admits(each.name)]):
+        return
+    for make in ROWS[row].workloads:
+        with closing(make(stage)) as workload:
+            if admitted := [*filter(workload.admits, entered)]:
+                result = measure(workload, admitted, repeats or stage.size(workload.repeats, 1))
+                verdicts = [target.judge(result) for target in workload.targets]
+                yield report.Outcome(row, workload.title, result, verdicts)
+
+
+def _run_rows(options: argparse.Namespace, facts: dict[str, str]) -> Generator[report.Outcome]:
+    """Each cluster, and each warm process, lasts only as long as its rows."""
+    for profile, group in groupby(options.rows, lambda row: ROWS[row].profile):
+        rows = [*group]
+        names = [n for n in options.contestants if any(ROWS[row].admits(n) for row in rows)]
+        if not names:
+            continue
+        with open_stage(profile, options.quick) as stage, ExitStack() as stack:
+            contestants = [stack.enter_context(closing(CONTESTANTS[n](stage))) for n in names]
+            facts |= {contestant.name: contestant.install() for contestant in contestants}
+            for row in rows:
+                yield from _run_row(row, stage, contestants, options.repeats)
 
 
 def main() -> int:
     options = parse_options(sys.argv[1:])
     options.output.mkdir(parents=True, exist_ok=True)
-    outcomes = []
-    with open_stage(options.quick) as stage, ExitStack() as stack:
-        contestants = [CONTESTANTS[name](stage) for name in options.contestants]
-        for contestant in contestants:
-            stack.callback(contestant.close)
-        facts = _facts(stage, contestants)
-        for outcome in _outcomes(stage, contestants, options):
+    facts, outcomes, start = _facts(options.quick), [], time.monotonic()
+    with closing(_run_rows(options, facts)) as running:
+        for outcome in running:
             outcomes.append(outcome)
-            print(report.outcome_text(outcome), flush=True)
+            print(f"[{time.monotonic() - start:.0f} s]", report.outcome_text(outcome), flush=True)
             # After each workload, so that an interrupted run keeps what it has.
             (options.output / "results.json").write_text(report.as_json(facts, outcomes))
             (options.output / "results.md").write_text(report.as_markdown(facts, outcomes))

@@ -12,9 +12,6 @@ from bench.results import Role, Sample
 from bench.stage import Stage
 from tools.workspace import built_program
 
-#: A peer's command is stopped after this many seconds; by then it cannot be the fastest.
-PEER_TIME_LIMIT = 25
-_TIME_LIMIT = 600
 _TIMED_OUT = 124
 
 
@@ -23,7 +20,7 @@ class Failure(Exception):
 
 
 class TooSlow(Exception):
-    """A peer was stopped at PEER_TIME_LIMIT."""
+    """A peer was stopped at the job's time limit."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +40,8 @@ class Contestant(ABC):
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
+        #: The kinds of job at which it has been stopped.
+        self.too_slow_at: set[Kind] = set()
 
     @abstractmethod
     def install(self) -> str:
@@ -65,8 +64,7 @@ class Command(Contestant):
 
     def run(self, job: Job) -> Run:
         output, report = self.stage.scratch / "output", self.stage.scratch / "measured"
-        limit = PEER_TIME_LIMIT if self.role == Role.PEER else _TIME_LIMIT
-        measure = [str(built_program("bench_measure")), str(report), str(limit)]
+        measure = [str(built_program("bench_measure")), str(report), str(job.time_limit)]
         with (
             open(job.source if job.kind == Kind.PIPE else "/dev/null", "rb") as stdin,
             open("/dev/null" if job.kind == Kind.READ else output, "wb") as stdout,
@@ -79,7 +77,7 @@ class Command(Contestant):
                 stderr=subprocess.PIPE,
             )
         if process.returncode == _TIMED_OUT and self.role == Role.PEER:
-            raise TooSlow(f"stopped after {limit} s")
+            raise TooSlow(f"stopped after {job.time_limit} s")
         if process.returncode != 0:
             errors = process.stderr.decode(errors="replace").strip()
             raise Failure(f"status {process.returncode}: {errors[-1000:]}")

@@ -31,6 +31,8 @@ class Job:
     format: str = ""
     #: A local file with the same bytes as `source`, for a floor to copy.
     local_copy: str = ""
+    #: The seconds after which a command is stopped.
+    time_limit: int = 600
 
 
 #: What an HDFS client can be expected to do.

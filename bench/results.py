@@ -14,6 +14,8 @@ class Role(StrEnum):
     PEER = auto()
     #: Does less than the job, to show what the machine allows.
     FLOOR = auto()
+    #: howdah on a tenth of the input.
+    TENTH = auto()
 
 
 @dataclass(frozen=True)

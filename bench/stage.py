@@ -5,9 +5,10 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from bench import processes
 from harness.cluster import Cluster
@@ -28,6 +29,8 @@ class Stage:
     scratch: Path
     #: Inputs are tiny: the run shows that everything works, and measures nothing of worth.
     quick: bool
+    #: Of the usual size of each input.
+    share: float = 1
 
     @property
     def oracle(self) -> Oracle:
@@ -43,11 +46,19 @@ class Stage:
             "PYTHONPATH": str(ROOT),
         }
 
+    @property
+    def jvm_flags(self) -> list[str]:
+        """What a JVM needs besides, since it does not read KRB5_CONFIG."""
+        return self.cluster.kdc.jvm_flags() if self.cluster.profile.kerberos else []
+
     def size(self, full: int, quick: int) -> int:
-        return quick if self.quick else full
+        return max(1, int((quick if self.quick else full) * self.share))
+
+    def shrunk(self, share: float) -> Self:
+        return replace(self, share=share)
 
     def server_cpu(self) -> float:
-        """The seconds that the NameNode and the DataNode have used so far."""
+        """The seconds that the cluster's daemons have used so far."""
         return sum(processes.cpu_seconds(each.pid) for each in self.cluster.daemons if each.pid)
 
     def local_input(self, name: str, make: Callable[[Path], object]) -> Path:
@@ -71,6 +82,11 @@ class Stage:
             self.oracle.rename(partial, path)
         return path
 
+    def set_erasure_coding(self, policy: str) -> None:
+        """For all that is written to the cluster from now on."""
+        self.oracle.mkdirs(_REMOTE)
+        self.oracle.set_erasure_coding(_REMOTE, policy)
+
     def local_target(self) -> Path:
         """A path for a contestant to write to. What the last one wrote there is removed."""
         folder = self.scratch / "written"
@@ -80,15 +96,15 @@ class Stage:
 
 
 @contextmanager
-def open_stage(quick: bool) -> Iterator[Stage]:
-    """On the cluster of `./dev cluster up single` if that runs, and else on a throwaway one."""
+def open_stage(profile: str, quick: bool) -> Iterator[Stage]:
+    """On the cluster of `./dev cluster up PROFILE` if that runs, and else on a throwaway one."""
     _LOCAL.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         # Not in /tmp, which may be held in memory.
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="run-", dir=_LOCAL)))
-        kept = CLUSTERS / "single"
+        kept = CLUSTERS / profile
         if kept.exists() and Cluster.attach(kept).is_running():
             cluster = stack.enter_context(closing(Cluster.attach(kept)))
         else:
-            cluster = stack.enter_context(Cluster.start(PROFILES["single"], scratch / "cluster"))
+            cluster = stack.enter_context(Cluster.start(PROFILES[profile], scratch / "cluster"))
         yield Stage(cluster, scratch, quick)

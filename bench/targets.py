@@ -100,5 +100,20 @@ class Memory:
         return Verdict(target, _status(peak <= self.megabytes), f"{peak:.0f} MB")
 
 
+@dataclass(frozen=True)
+class Scales:
+    """At most `times` as long as on a tenth of the input."""
+
+    times: float
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"{self.times:g} times as long as a tenth"
+        whole, tenth = result.measured(Role.HOWDAH), result.measured(Role.TENTH)
+        if not (whole and tenth):
+            return Verdict(target)
+        ratio = whole[0].wall / tenth[0].wall
+        return Verdict(target, _status(ratio <= self.times), f"{ratio:.1f} times")
+
+
 #: For any transfer, extract or load, whatever its size.
 STREAMING_MEMORY = Memory(256)

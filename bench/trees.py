@@ -58,25 +58,30 @@ def create(stage: Stage, tree: Tree) -> str:
     return stage.remote_input(tree.name, lambda root: stage.oracle.create_files(tree.paths(root)))
 
 
-def plant(stage: Stage, tree: Tree) -> str:
-    """The same in seconds instead of minutes, but it restarts the NameNode, which is then cold."""
+def plant(stage: Stage, tree: Tree, *others: Tree) -> str:
+    """The same in seconds instead of minutes, but it restarts the NameNode, which is then cold.
+
+    `others` are planted during the same restart, for later calls that name the same trees.
+    """
+    grove = sorted({tree, *others}, key=lambda each: each.name)
 
     def write_into_image(root: str) -> None:
         namenode = stage.cluster.namenodes[0]
         planter = java.command(
             "org.apache.hadoop.hdfs.server.namenode.Planter",
             namenode.directory / "conf",
-            flags=("-XX:+UseParallelGC", "-Xms2g", "-Xmx4g"),
+            flags=("-XX:+UseParallelGC", "-Xms2g", "-Xmx4g", *stage.jvm_flags),
             sources=Path(__file__).parent / "planter",
         )
         environment = stage.environment | {"HADOOP_USER_NAME": SUPERUSER}
         namenode.kill()
         try:
-            paths = "\n".join(tree.paths(root))
+            paths = "\n".join(path for each in grove for path in each.paths(f"{root}/{each.name}"))
             subprocess.run([*planter, USER, GROUP], input=paths, text=True, env=environment,
                            check=True)  # fmt: skip
         finally:
             stage.cluster.close()  # The oracle's connections died with the NameNode.
             stage.cluster.heal()
 
-    return stage.remote_input(tree.name, write_into_image)
+    name = "-".join(["planted", *(each.name for each in grove)])
+    return f"{stage.remote_input(name, write_into_image)}/{tree.name}"

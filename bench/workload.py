@@ -1,7 +1,8 @@
 """What every workload offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass
 
 from bench.contestant import Contestant, Failure, Run
 from bench.jobs import Job, Kind
@@ -18,6 +19,8 @@ class Workload(ABC):
     targets: Sequence[Target]
     repeats = 5
     warms_up = True
+    #: The same job on a tenth of the input, to be timed in turn with this one.
+    tenth: "Workload | None" = None
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
@@ -38,15 +41,27 @@ class Workload(ABC):
         """See Sample.stored."""
         return 0
 
-    def tidy(self) -> None:  # noqa: B027 - most leave nothing behind
-        """Called after each round of runs."""
-
     def close(self) -> None:  # noqa: B027 - most hold nothing
         """Called after the last round."""
 
     def job(self, source: object, target: object = "", local_copy: object = "") -> Job:
         url = self.stage.cluster.url
         return Job(self.kind, url, str(source), str(target), local_copy=str(local_copy or source))
+
+
+type Maker = Callable[[Stage], Workload]
+
+
+@dataclass(frozen=True)
+class Row:
+    workloads: Sequence[Maker]
+    #: Of the cluster that it runs on.
+    profile: str = "single"
+    #: The names of the only contestants that take part. If empty, all do.
+    contestants: Set[str] = frozenset()
+
+    def admits(self, name: str) -> bool:
+        return not self.contestants or name in self.contestants
 
 
 def expect(what: str, actual: object, expected: object) -> None:

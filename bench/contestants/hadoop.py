@@ -52,7 +52,8 @@ class Shell(Command):
         # The optimising compiler repays its cost only on bulk data.
         flags = _THROUGHPUT if job.kind in (Kind.READ, Kind.GET, Kind.PUT) else java.QUICK_START
         conf_dir = self.stage.cluster.conf_dir
-        shell = java.command("org.apache.hadoop.fs.FsShell", conf_dir, flags=flags)
+        main_class = "org.apache.hadoop.fs.FsShell"
+        shell = java.command(main_class, conf_dir, flags=[*flags, *self.stage.jvm_flags])
         return [*shell, *_OPTIONS, *arguments[job.kind]]
 
 
@@ -67,7 +68,8 @@ class JavaApi(Warm):
 
     def server(self) -> list[str]:
         conf_dir = self.stage.cluster.conf_dir
-        driver = java.command("JavaApi", conf_dir, flags=_THROUGHPUT, sources=_SOURCES)
+        flags = [*_THROUGHPUT, *self.stage.jvm_flags]
+        driver = java.command("JavaApi", conf_dir, flags=flags, sources=_SOURCES)
         return [*driver, *_OPTIONS, DELETE_GLOB, str(THREADS), self._walk]
 
 

@@ -1,21 +1,23 @@
 """The rows of the benchmark. A new one is a Workload and a line here."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 
-from bench.stage import Stage
-from bench.workload import Workload
-from bench.workloads import deleting, listing, memory, rows, transfers
+from bench.workload import Row
+from bench.workloads import deleting, listing, memory, production, rows, scale, transfers
 
-#: In running order. Memory is last because it restarts the NameNode.
-ROWS: Mapping[str, Sequence[Callable[[Stage], Workload]]] = {
-    "1": [listing.ShortList],
-    "2": [listing.Walk],
-    "3": [listing.DistantWalk],
-    "4": [deleting.DeleteByGlob],
-    "5": [transfers.Read, transfers.Get],
-    "6": [transfers.Put, transfers.Pipe],
-    "7": [transfers.PutFiles, transfers.GetFiles],
-    "8": [rows.Extract],
-    "9": [rows.Load],
-    "memory": memory.WORKLOADS,
+#: In running order. Memory is the last on its cluster, because it restarts the NameNode.
+ROWS: Mapping[str, Row] = {
+    "1": Row([listing.ShortList]),
+    "2": Row([listing.Walk]),
+    "3": Row([listing.DistantWalk]),
+    "4": Row([deleting.DeleteByGlob]),
+    "5": Row([transfers.Read, transfers.Get]),
+    "6": Row([transfers.Put, transfers.Pipe]),
+    "7": Row([transfers.PutFiles, transfers.GetFiles]),
+    "8": Row([rows.Extract]),
+    "9": Row([rows.Load]),
+    "scale": scale.ROW,
+    "memory": Row(memory.WORKLOADS),
+    "13-secure": production.SECURED,
+    "13-striped": production.STRIPED,
 }

@@ -1,12 +1,13 @@
 """Rows 1 to 3: listing and walking."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from bench import trees
 from bench.contestant import Contestant, Run
 from bench.jobs import Job, Kind
 from bench.stage import Stage
-from bench.targets import Faster
+from bench.targets import Faster, Target
 from bench.trees import Tree
 from bench.workload import Workload
 from harness.profiles import LOOPBACK
@@ -45,11 +46,11 @@ class ShortList(Listing):
 
 class Walk(Listing):
     kind = Kind.WALK
-    targets = (Faster(4),)
+    targets: Sequence[Target] = (Faster(4),)
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, make: Callable[[Stage, Tree], str] = trees.create) -> None:
         tree = Tree(stage.size(100_000, 400))
-        super().__init__(stage, tree, trees.create(stage, tree))
+        super().__init__(stage, tree, make(stage, tree))
         self.title = f"walk {tree.description}"
 
 

@@ -19,7 +19,7 @@ class LargeWalk(Listing):
 
     def __init__(self, stage: Stage, kind: Kind, format: str, megabytes: int, flat: bool) -> None:
         tree = Tree(stage.size(1_000_000, 3000), flat)
-        super().__init__(stage, tree, trees.plant(stage, tree))
+        super().__init__(stage, tree, trees.plant(stage, tree, replace(tree, flat=not flat)))
         self.title = f"{'list' if kind == Kind.WALK else kind} as {format}, {tree.description}"
         self.kind = kind
         self.targets = (Memory(megabytes),)

@@ -50,7 +50,7 @@ class Extract(Rows):
         self.title = f"extract {self.megabytes} MB of CSV, rewriting nulls"
 
     def check(self, job: Job, run: Run) -> None:
-        expect_same_content(chunks(Path(job.target)), chunks(self.expected))
+        expect_same_content(chunks(Path(job.target)), self.expected)
 
 
 class Load(Rows):

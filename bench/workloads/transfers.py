@@ -1,8 +1,9 @@
 """Rows 5 to 7: one large file and many small ones, down and up."""
 
 import itertools
+import os
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from bench import processes
@@ -13,14 +14,14 @@ from bench.results import Role
 from bench.stage import REMOTE_SCRATCH, Stage
 from bench.targets import STREAMING_MEMORY, Faster, LessCpu, Target
 from bench.workload import Workload, expect
-from harness.waiting import wait_until
 from tools.workspace import DevError
 
 _MIB = 1 << 20
+_UPLOAD_NUMBERS = itertools.count()
 
 
 def _large_file(stage: Stage) -> Path:
-    mebibytes = stage.size(1024, 4)
+    mebibytes = stage.size(1024, 12)
 
     def make(path: Path) -> None:
         rng = random.Random(5)
@@ -56,19 +57,25 @@ def _expect_same_files(actual: dict[str, bytes], source: Path) -> None:
     expect("the list of missing, extra or altered files", sorted(wrong), [])
 
 
+def uploaded(stage: Stage, source: Path) -> str:
+    """The path of a copy on the cluster, which Hadoop's own client made."""
+
+    def upload(path: str) -> None:
+        status, output = stage.oracle.shell("-put", "-t", "16", source.as_uri(), path)
+        if status != 0:
+            raise DevError(f"cannot upload {source}: {output}")
+
+    return stage.remote_input(source.name, upload)
+
+
 class Download(Workload):
     def __init__(self, stage: Stage, source: Path) -> None:
         super().__init__(stage)
         self.source = source
-        self.remote = stage.remote_input(source.name, self._upload)
+        self.remote = uploaded(stage, source)
 
     def prepare(self) -> Job:
         return self.job(self.remote, self.stage.local_target(), local_copy=self.source)
-
-    def _upload(self, path: str) -> None:
-        status, output = self.stage.oracle.shell("-put", "-t", "16", self.source.as_uri(), path)
-        if status != 0:
-            raise DevError(f"cannot upload {self.source}: {output}")
 
 
 class Get(Download):
@@ -81,7 +88,7 @@ class Get(Download):
         self.title = f"read {_size_of(self.source)} to a local file"
 
     def check(self, job: Job, run: Run) -> None:
-        expect_same_content(chunks(Path(job.target)), chunks(self.source))
+        expect_same_content(chunks(Path(job.target)), self.source)
 
 
 class Read(Download):
@@ -101,7 +108,7 @@ class Read(Download):
         """The bytes are gone, so this only proves that all of them were fetched."""
         size = self.source.stat().st_size
         if (sent := self._sent() - self._sent_before) < size:
-            raise Failure(f"wrong result: the DataNode sent only {sent} of {size} bytes")
+            raise Failure(f"wrong result: the DataNodes sent only {sent} of {size} bytes")
         if run.count is not None:
             expect("the number of bytes", run.count, size)
 
@@ -123,37 +130,21 @@ class GetFiles(Download):
 
 
 class Upload(Workload):
-    """What a round wrote is deleted after it, so that no run shares the DataNode with that work."""
+    """Nothing is deleted until the end, so that no run shares the DataNode with that work."""
 
     def __init__(self, stage: Stage, source: Path) -> None:
         super().__init__(stage)
         self.source = source
-        self._numbers = itertools.count()
-        self._written: set[str] = set()
 
     def prepare(self) -> Job:
+        self.stage.local_target()  # A floor's copy goes before the disk is synced.
         self.stage.oracle.mkdirs(REMOTE_SCRATCH)
-        target = f"{REMOTE_SCRATCH}/{self.kind}-{next(self._numbers)}"
+        target = f"{REMOTE_SCRATCH}/{self.kind}-{next(_UPLOAD_NUMBERS)}"
         self.stage.oracle.delete(target)
         return self.job(self.source, target)
 
-    def tidy(self) -> None:
+    def close(self) -> None:
         self.stage.oracle.delete(REMOTE_SCRATCH)
-        if not self.stage.quick:
-            wait_until(lambda: not self._written & self._block_files().keys(), "blocks to go", 120)
-
-    def stored_content(self, path: str) -> Iterator[bytes]:
-        """Straight from the DataNode's disk, which is many times quicker than asking for it."""
-        expect(f"whether {path} exists", bool(self.stage.oracle.stat(path)), True)
-        # Not whether it is closed: the Go client may end before the NameNode has closed it.
-        names = [block.name for block in self.stage.oracle.blocks(path)]
-        self._written.update(names)
-        files = self._block_files()
-        return itertools.chain.from_iterable(chunks(files[name]) for name in names)
-
-    def _block_files(self) -> dict[str, Path]:
-        data = self.stage.cluster.datanodes[0].directory / "data"
-        return {file.name: file for file in data.glob("current/*/current/finalized/*/*/blk_*")}
 
 
 class Put(Upload):
@@ -164,9 +155,31 @@ class Put(Upload):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, _large_file(stage))
         self.title = f"write {_size_of(self.source)} from a local file"
+        #: The files that hold, end to end, what the blocks must.
+        self.expected = [self.source]
 
     def check(self, job: Job, run: Run) -> None:
-        expect_same_content(self.stored_content(job.target), chunks(self.source))
+        """Straight from the DataNodes' disks, which is many times quicker than asking for it."""
+        expect(f"whether {job.target} exists", bool(self.stage.oracle.stat(job.target)), True)
+        # Not whether it is closed: the Go client may end before the NameNode has closed it.
+        files = self.block_files(job.target)
+        expect_same_content(chunks(*files), *self.expected)
+        # This frees the disk at once. A DataNode deletes at a time of its own choosing.
+        for file in files:
+            os.truncate(file, 0)
+
+    def block_names(self, path: str) -> list[str]:
+        return [block.name for block in self.stage.oracle.blocks(path)]
+
+    def block_files(self, path: str) -> list[Path]:
+        on_disk = {
+            file.name: file
+            for node in self.stage.cluster.datanodes
+            for file in node.directory.glob("data/current/*/current/finalized/*/*/blk_*")
+        }
+        names = self.block_names(path)
+        expect("the list of missing blocks", [name for name in names if name not in on_disk], [])
+        return [on_disk[name] for name in names]
 
 
 class Pipe(Put):
@@ -197,9 +210,3 @@ class PutFiles(Upload):
         oracle = self.stage.oracle
         paths = [each.path for each in oracle.list(job.target)] if oracle.stat(job.target) else []
         _expect_same_files({Path(path).name: oracle.read(path) for path in paths}, self.source)
-
-    def tidy(self) -> None:
-        """Left until the end: a DataNode deletes at a time of its own choosing."""
-
-    def close(self) -> None:
-        super().tidy()

@@ -18,7 +18,7 @@ PROXY_USER = "scheduler"
 LOOPBACK = "127.0.0.1"
 #: Where a proxy can listen on a DataNode's own port, to stand in front of it.
 PROXY_HOST = "127.0.0.2"
-#: How many entries a page of a listing has, in every profile but `single`.
+#: How many entries a page of a listing has, in every profile that is not `optimised`.
 PAGE_SIZE = 50
 
 
@@ -108,10 +108,29 @@ _SECURED = (
     ),
 )
 
+# What the benchmark times: Hadoop's defaults, as far as the shape allows.
+_TIMED = (
+    Profile("single", datanodes=1, optimised=True, site={"dfs.replication": 1}),
+    Profile(
+        "timed-secure",
+        datanodes=1,
+        optimised=True,
+        kerberos=True,
+        site={"dfs.replication": 1, **protection("privacy"), **_AES},
+    ),
+    # A group of RS-3-2 needs all five nodes, however busy one of them is.
+    Profile(
+        "timed-striped",
+        datanodes=5,
+        optimised=True,
+        server={"dfs.namenode.redundancy.considerLoad": False},
+    ),
+)
+
 PROFILES = {
     profile.name: profile
     for profile in (
-        Profile("single", datanodes=1, optimised=True, site={"dfs.replication": 1}),
+        *_TIMED,
         Profile("standard", datanodes=3, server=_TESTING),
         Profile("ha", datanodes=4, namenodes=2, server={**_TESTING, **_QUICK_TO_NOTICE}),
         Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),

@@ -14,8 +14,8 @@ from bench.contestant import Failure, Run
 from bench.contestants import CONTESTANTS
 from bench.files import expect_same_content
 from bench.results import CANNOT, Entry, Result, Role, Sample
-from bench.runner import wants_another_run
-from bench.targets import MB, Faster, LessCpu, Memory, NoLarger, Status
+from bench.runner import time_limit, wants_another_run
+from bench.targets import MB, Faster, LessCpu, Memory, NoLarger, Scales, Status
 from bench.terms import NULL
 from bench.trees import Tree
 from bench.workloads import ROWS
@@ -88,7 +88,7 @@ def test_cpu_size_and_memory_limits():
     assert {target.judge(measured).status for target in missed} == {Status.NOT_MET}
 
 
-@pytest.mark.parametrize("target", [Faster(2), LessCpu(1), NoLarger(1), Memory(50)])
+@pytest.mark.parametrize("target", [Faster(2), LessCpu(1), NoLarger(1), Memory(50), Scales(11)])
 def test_nothing_is_met_without_a_measurement(target):
     assert target.judge(result(entry("howdah"), entry("go", 1))).status == Status.NOT_MEASURED
 
@@ -96,6 +96,16 @@ def test_nothing_is_met_without_a_measurement(target):
 def test_only_peers_that_are_slow_and_well_behind_get_fewer_runs():
     entries = entry("howdah", 30), entry("go", 3), entry("rclone", 4), entry("hdfs-dfs", 5)
     assert [wants_another_run(each, result(*entries)) for each in entries] == [1, 1, 1, 0]
+
+
+def test_a_command_is_stopped_once_it_is_well_behind_the_fastest():
+    assert [*map(time_limit, (0.1, 10, 20, float("inf")))] == [8, 15, 25, 25]
+
+
+@pytest.mark.parametrize(("wall", "status"), [(22, Status.MET), (23, Status.NOT_MET)])
+def test_ten_times_the_input_may_take_eleven_times_as_long(wall, status):
+    tenth = Entry("howdah, a tenth", Role.TENTH, samples=[Sample(2, 1, 0)])
+    assert Scales(11).judge(result(tenth, entry("howdah", wall))).status == status
 
 
 def test_reports_name_every_contestant_that_has_no_figures():
@@ -135,11 +145,14 @@ def test_the_walked_tree_has_its_stated_shape():
     assert tree.description == "100,000 files in 5,050 directories"
 
 
-def test_content_is_compared_whatever_its_pieces():
-    expect_same_content([b"a", b"bc"], [b"ab", b"c"])
+def test_content_is_compared_whatever_its_pieces(tmp_path):
+    files = tmp_path / "1", tmp_path / "2"
+    files[0].write_bytes(b"ab")
+    files[1].write_bytes(b"c")
+    expect_same_content([b"a", b"bc"], *files)
     for wrong in (b"ab", b"acb"):
         with pytest.raises(Failure):
-            expect_same_content([wrong], [b"abc"])
+            expect_same_content([wrong], *files)
 
 
 def test_the_sample_csv_is_repeatable_and_awkward():
@@ -155,6 +168,8 @@ def test_the_sample_csv_is_repeatable_and_awkward():
 def test_rows_and_contestants_are_chosen_by_name(capsys):
     options = parse_options(["memory", "--only", "go,howdah,cp", "2,1", "--without", "cp"])
     assert (options.rows, options.contestants) == (["1", "2", "memory"], ["howdah", "go"])
+    assert parse_options(["13"]).rows == ["13-secure", "13-striped"]
+    assert parse_options(["13-striped"]).rows == ["13-striped"]
     with pytest.raises(SystemExit):
         parse_options(["--only", "spork"])
     assert "'spork' is not one of howdah" in capsys.readouterr().err
