@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from harness import java, profiles, secured, site_files
+from harness import federation, java, profiles, secured, site_files
 from harness.daemon import Daemon
 from harness.kdc import Kdc
 from harness.oracle import JavaError, Oracle, OracleProcess
@@ -20,6 +20,9 @@ from harness.waiting import wait_until
 _MAIN_CLASSES = {
     "namenode": "org.apache.hadoop.hdfs.server.namenode.NameNode",
     "datanode": "org.apache.hadoop.hdfs.server.datanode.DataNode",
+    "journal": "org.apache.hadoop.hdfs.qjournal.server.JournalNode",
+    "annex": "org.apache.hadoop.hdfs.server.namenode.NameNode",
+    "router": "MountingRouter",
 }
 _OPTIMISED = ("-XX:+UseParallelGC", "-Xms512m", "-Xmx4g")
 # From a NameNode that is still starting, and from a connection to the one before it.
@@ -81,8 +84,10 @@ class Cluster:
     @property
     def kdc(self) -> Kdc:
         """Only a profile with `kerberos` has one."""
-        (daemon,) = (each for each in self.daemons if each.name == "kdc")
-        return Kdc(secured.realm(self.profile), daemon)
+        return Kdc(secured.realm(self.profile), self.daemon("kdc"))
+
+    def daemon(self, name: str) -> Daemon:
+        return next(each for each in self.daemons if each.name == name)
 
     def environment(self, user: str = profiles.USER) -> dict[str, str]:
         """The variables that point a client at this cluster, by default as the ordinary user."""
@@ -153,6 +158,11 @@ class Cluster:
         if self.profile.kerberos:
             self.kdc.create()
             self._spawn(self.kdc.daemon)
+        if self.profile.federated:
+            self._spawn(self.daemon("journal"))
+            self._spawn(self.daemon("annex"), "-Dhowdah.format=true")
+            self._spawn(self.daemon("router"))
+            self.daemon("journal").wait_until_listening()
         first, *standbys = self.namenodes
         self._spawn(first, "-Dhowdah.format=true")
         for daemon in self.datanodes:
@@ -169,6 +179,12 @@ class Cluster:
         for user in (profiles.USER, profiles.COLLEAGUE, getpass.getuser()):
             oracle.mkdirs(f"/user/{user}")
             oracle.set_owner(f"/user/{user}", user, profiles.GROUP)
+        if self.profile.federated:
+            annex = federation.annex_url(self.ports)
+            owners = {"owner": profiles.USER, "group": profiles.GROUP}
+            for path in (federation.MOUNTED, f"/user/{profiles.USER}"):
+                oracle.call("mkdirs", server=annex, path=path)
+                oracle.call("setOwner", server=annex, path=path, **owners)
 
     def _wait_until_serving(self) -> None:
         for daemon in self.daemons:
@@ -179,7 +195,11 @@ class Cluster:
         try:
             if len(self.namenodes) > 1 and "active" not in [*map(self.ha_state, self.namenodes)]:
                 self.ha_state(self.namenodes[0], "active")
-            urls = (f"hdfs://{profiles.LOOPBACK}:{each.port}" for each in self.namenodes)
+            urls = [f"hdfs://{profiles.LOOPBACK}:{each.port}" for each in self.namenodes]
+            if self.profile.federated:
+                urls.append(federation.annex_url(self.ports))
+                if self.ha_state(self.namenodes[1]) == "standby":
+                    self.ha_state(self.namenodes[1], "observer")
             counts = (self.oracle.usable_datanodes(url, self._last_spawn) for url in urls)
             return all(count == len(self.datanodes) for count in counts)
         except JavaError as error:
@@ -202,6 +222,7 @@ class Cluster:
             *self._jvm_flags(),
             *extra_flags,
             "-Dhowdah.log=INFO",
+            f"-Dhowdah.audit={'INFO' if self.profile.federated else 'WARN'}",
             f"-Dhowdah.tethered={not self._detached}",
             f"-Djava.io.tmpdir={daemon.directory}",
         ]

@@ -34,6 +34,8 @@ class Profile:
     optimised: bool = False
     #: With a KDC of its own, and the settings in secured.py.
     kerberos: bool = False
+    #: With an observer, a second nameservice, a router and a mount table: see federation.py.
+    federated: bool = False
     #: What clients find in HADOOP_CONF_DIR. The daemons have it too.
     site: Settings = field(default_factory=dict)
     #: What only the daemons have.
@@ -96,6 +98,15 @@ _SECURED = (
         kerberos=True,
         site={"hadoop.rpc.protection": "privacy", "dfs.encrypt.data.transfer": True, **_AES},
         server={**_TESTING, "dfs.ha.tail-edits.period": 1},
+    ),
+    Profile(
+        "federated",
+        datanodes=1,
+        namenodes=2,
+        kerberos=True,
+        federated=True,
+        site={**protection("privacy"), **_AES, "dfs.replication": 1},
+        server=_TESTING,
     ),
     # Its DataNodes decline AES, and the lowest level.
     Profile(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import profiles, secured
+from harness import federation, profiles, secured
 from harness.profiles import LOOPBACK, PROXY_HOST, Profile, Settings
 
 #: Each daemon's ports, by what they serve. The first is the one that clients know it by.
@@ -49,7 +49,9 @@ def choose_ports(profile: Profile) -> Ports:
         ("datanode", profile.datanodes, ("data", "ipc", "http")),
     )
     kdc = {"kdc": {"kdc": next(free)}} if profile.kerberos else {}
-    return kdc | {
+    added = federation.SERVICES if profile.federated else {}
+    federated = {name: {service: next(free) for service in added[name]} for name in added}
+    return {**kdc, **federated} | {
         f"{role}{number + 1}": {service: next(free) for service in services}
         for role, count, services in roles
         for number in range(count)
@@ -89,6 +91,8 @@ def client_settings(profile: Profile, ports: Ports) -> Settings:
         suffix = f".{profile.name}.{name}" if len(namenodes) > 1 else ""
         for service, port in ports[name].items():
             settings[f"dfs.namenode.{service}-address{suffix}"] = f"{LOOPBACK}:{port}"
+    if profile.federated:
+        settings |= federation.client_settings(profile, ports)
     return settings
 
 
@@ -116,9 +120,11 @@ def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
     for name in ports.keys() - {"kdc"}:
         home = directory / name
         own = {"hadoop.tmp.dir": str(home), **_own_settings(profile, home, ports[name])}
+        if profile.federated:
+            own |= federation.daemon_settings(profile, home, ports)
         write_settings(home / "conf", {**client, **_EVERY_DAEMON, **profile.server, **own})
         # Maven Central's jars have no web pages, and a daemon will not start without their folders.
-        for application in ("hdfs", "datanode", "static"):
+        for application in ("hdfs", "datanode", "journal", "static"):
             (home / "conf" / "webapps" / application).mkdir(parents=True)
     # With this file a JVM asks no name server, and takes its own name for loopback.
     hosts = f"{LOOPBACK} localhost {socket.gethostname()}\n{PROXY_HOST} {PROXY_HOST}\n"

@@ -3,6 +3,7 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.hdfs.HdfsConfiguration;
+import org.apache.hadoop.hdfs.server.common.HdfsServerConstants.StartupOption;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 import org.apache.hadoop.metrics2.lib.DefaultMetricsSystem;
 
@@ -22,6 +23,7 @@ public final class Launcher {
     FileSystem.enableSymlinks(); // Hadoop ships with links off, but a client may still meet one.
     if (Boolean.getBoolean("howdah.format")) {
       DefaultMetricsSystem.setMiniClusterMode(true); // Both steps register the same metrics.
+      StartupOption.FORMAT.setClusterId("howdah"); // Nameservices that share DataNodes must agree.
       NameNode.format(new HdfsConfiguration());
     }
     Object arguments = Arrays.copyOfRange(args, 1, args.length);

@@ -65,6 +65,8 @@ public final class Operations {
     CONF.setInt("dfs.client.block.write.locateFollowingBlock.initial.delay.ms", 10);
     CONF.setInt("dfs.client.block.write.locateFollowingBlock.retries", 15);
     CONF.setInt("ipc.client.rpc-timeout.ms", 60_000);
+    // Through an observer, it must see at once what howdah wrote.
+    CONF.setInt("dfs.client.failover.observer.auto-msync-period.federated", 0);
     // Whom the HA protocol expects at the other end, as in `hdfs haadmin`.
     CONF.set("hadoop.security.service.user.name.key", "${dfs.namenode.kerberos.principal}");
   }
