@@ -8,6 +8,7 @@
 #include "base/fork.h"
 #include "base/path.h"
 #include "connection/cluster_settings.h"
+#include "connection/mount_tables.h"
 #include "connection/uri.h"
 #include "store/hdfs/hdfs_store.h"
 #include "store/local/local_store.h"
@@ -25,6 +26,8 @@ namespace {
        "{}unknown scheme \"{}\": use hdfs: or file:, or ./ before a local name with a colon",
        source, scheme);
 }
+
+bool is_hadoop(std::string_view scheme) { return scheme == "hdfs" || scheme == "viewfs"; }
 
 /// The normal, absolute form of a local path. The system resolves it up to its last "..", since
 /// after a link that does not lead back to where the text says.
@@ -49,7 +52,7 @@ class Cluster {
         configuration_(
             std::make_shared<hadoop::Configuration>(load_configuration(options, ambient()))) {}
 
-  /// fs.defaultFS, with the scheme "hdfs" or "file"; none if it is not set.
+  /// fs.defaultFS, with the scheme "hdfs", "viewfs" or "file"; none if it is not set.
   const std::optional<Uri>& default_fs() {
     if (default_fs_) return default_fs_;
     std::string text = configuration_->get("fs.defaultFS").value_or("");
@@ -62,24 +65,30 @@ class Cluster {
       fail(ErrorCode::configuration, "{}needs a scheme and a host, as in hdfs://namenode:8020",
            default_fs_source());
     }
-    if (uri.scheme != "hdfs" && uri.scheme != "file")
+    if (!is_hadoop(uri.scheme) && uri.scheme != "file")
       refuse_scheme(uri.scheme, default_fs_source());
     return default_fs_ = uri;
   }
 
   /// An empty `authority` is that of the default file system.
-  Location locate(std::string authority, const std::string& path) {
+  Location locate(const std::string& scheme, std::string authority, const std::string& path) {
     if (authority.empty()) {
       const std::optional<Uri>& fallback = default_fs();
-      if (!fallback || fallback->scheme != "hdfs") {
+      if (fallback && fallback->scheme == scheme) {
+        authority = fallback->authority;
+      } else if (scheme == "hdfs") {
         fail(ErrorCode::configuration,
              "hdfs://{}: names no cluster, and fs.defaultFS is not HDFS; write hdfs://namenode{} "
              "or give --conf or --fs",
              path, path);
       }
-      authority = fallback->authority;
     }
-    const std::shared_ptr<Store> found = store(authority);
+    const std::optional<std::string> table = scheme == "hdfs"
+                                                 ? table_for_hdfs(*configuration_, authority)
+                                                 : table_for_viewfs(*configuration_, authority);
+    const std::string prefix = connection_.empty() ? "" : connection_ + ":";
+    const std::shared_ptr<Store> found =
+        table ? view(*table, prefix.empty() ? scheme + "://" + *table : prefix) : store(authority, prefix);
     return {.store = found,
             .path = normalize_path(path.starts_with('/') ? path : join_path(found->home(), path))};
   }
@@ -99,7 +108,7 @@ class Cluster {
     return *identity_;
   }
 
-  std::shared_ptr<Store> store(const std::string& authority) {
+  std::shared_ptr<Store> store(const std::string& authority, const std::string& prefix) {
     if (!is_host_and_port(authority)) {
       // Not shown: it may be the start of a password that holds a '/'.
       fail(ErrorCode::usage, "an hdfs:// address has a port that is not a number");
@@ -111,9 +120,22 @@ class Cluster {
                                .identity = identity(),
                                .retries = options_.retries,
                                .retry_interval = options_.retry_interval,
-                               .prefix = connection_.empty() ? "" : connection_ + ":"});
+                               .prefix = prefix});
     }
     return store;
+  }
+
+  std::shared_ptr<Store> view(const std::string& table, const std::string& prefix) {
+    std::shared_ptr<Store>& view = views_[prefix];
+    if (!view) {
+      const std::string user(identity().effective_user());
+      view = open_mount_table(*configuration_,
+                              {.table = table,
+                               .prefix = prefix,
+                               .user = user.substr(0, user.find_first_of("/@")),
+                               .hdfs = [this](const std::string& name) { return store(name, ""); }});
+    }
+    return view;
   }
 
   ClientOptions options_;
@@ -123,6 +145,7 @@ class Cluster {
   std::optional<Uri> default_fs_;
   std::optional<hadoop::Identity> identity_;
   std::map<std::string, std::shared_ptr<Store>> stores_;
+  std::map<std::string, std::shared_ptr<Store>> views_;
 };
 
 }  // namespace
@@ -145,13 +168,13 @@ class Connections::State {
     return local(uri.path);
   }
 
-  Location hdfs_url(const Uri& uri) {
+  Location hadoop_url(const Uri& uri) {
     if (uri.authority.empty() && !uri.path.starts_with('/')) {
-      fail(ErrorCode::usage, "hdfs:{}: write hdfs:///absolute/path or hdfs://namenode/path",
-           uri.path);
+      fail(ErrorCode::usage, "{0}:{1}: write {0}:///absolute/path or {0}://{2}/path", uri.scheme,
+           uri.path, uri.scheme == "hdfs" ? "namenode" : "table");
     }
     return with_cluster([&](Cluster& cluster) {
-      return cluster.locate(uri.authority, uri.path.empty() ? "/" : uri.path);
+      return cluster.locate(uri.scheme, uri.authority, uri.path.empty() ? "/" : uri.path);
     });
   }
 
@@ -159,7 +182,9 @@ class Connections::State {
     if (path.starts_with("./") || path.starts_with("../")) return implicitly_local(path, intent);
     return with_cluster([&](Cluster& cluster) {
       const std::optional<Uri>& default_fs = cluster.default_fs();
-      if (default_fs && default_fs->scheme == "hdfs") return cluster.locate({}, path);
+      if (default_fs && is_hadoop(default_fs->scheme)) {
+        return cluster.locate(default_fs->scheme, {}, path);
+      }
       if (!default_fs && intent != Intent::read) {
         fail(ErrorCode::usage,
              "{}: no default file system is configured; for a cluster give --conf or --fs, and "
@@ -194,7 +219,9 @@ class Connections::State {
       if (known == shared.saved.end()) {
         known = shared.saved.try_emplace(uri.scheme, source.options, source.connection).first;
       }
-      return known->second.locate({}, uri.path);
+      const std::optional<Uri>& default_fs = known->second.default_fs();
+      const bool is_view = default_fs && default_fs->scheme == "viewfs";
+      return known->second.locate(is_view ? "viewfs" : "hdfs", {}, uri.path);
     } catch (const Error& error) {
       throw error.about("connection " + uri.scheme);
     }
@@ -248,11 +275,16 @@ Connections::~Connections() = default;
 Location Connections::resolve(std::string_view path, Intent intent) {
   if (path.empty()) fail(ErrorCode::usage, "the path is empty");
   const Uri uri = parse_uri(path);
-  if (uri.scheme.empty()) return state_->bare(uri.path, intent);
-  if (uri.scheme == "file") return state_->file_url(uri);
-  if (uri.scheme == "hdfs") return state_->hdfs_url(uri);
-  if (state_->may_be_saved(uri.scheme)) return state_->saved(uri);
-  refuse_scheme(uri.scheme, "");
+  Location location = [&] {
+    if (uri.scheme.empty()) return state_->bare(uri.path, intent);
+    if (uri.scheme == "file") return state_->file_url(uri);
+    if (is_hadoop(uri.scheme)) return state_->hadoop_url(uri);
+    if (state_->may_be_saved(uri.scheme)) return state_->saved(uri);
+    refuse_scheme(uri.scheme, "");
+  }();
+  // What is changed or deleted must never be chosen by a stale read.
+  location.store->require(intent == Intent::read ? Freshness::as_of_now : Freshness::always);
+  return location;
 }
 
 ClusterSource Connections::source_of(std::string_view path) const {

@@ -18,6 +18,16 @@ class BatchListing {
   /// What `Store::list` gives, for as many of `paths` from the first as fit into one reply of about
   /// a page; always for at least one.
   virtual Future<std::vector<Result<Page>>> list_several(std::vector<std::string> paths) = 0;
+
+ protected:
+  /// The answer of `list_several` that has only the first directory.
+  static Future<std::vector<Result<Page>>> as_several(Future<Page> first) {
+    return first.map([](Result<Page> page) {
+      std::vector<Result<Page>> pages;
+      pages.push_back(std::move(page));
+      return pages;
+    });
+  }
 };
 
 }  // namespace howdah

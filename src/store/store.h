@@ -50,6 +50,24 @@ struct CreateOptions {
   bool temporary = false;
 };
 
+/// What later reads must see of other clients' changes, where a store reads from a copy that lags.
+enum class Freshness : std::uint8_t {
+  /// All that was changed up to now.
+  as_of_now,
+  /// All that was changed up to each read, for as long as the store lives.
+  always,
+};
+
+class Store;
+
+/// A path in a store.
+struct Location {
+  std::shared_ptr<Store> store;
+  std::string path;
+
+  [[nodiscard]] std::string url() const;
+};
+
 /// A tree of files. Operations are written once, against this.
 ///
 /// Thread-safe. Paths are normal (base/path.h). Every error names the path in full, as `url`
@@ -112,14 +130,16 @@ class Store {
   virtual std::string follow_link(const std::string& path) { return path; }
   /// Whether `path` leads to a device or a pipe, which can be appended to but never replaced.
   virtual bool is_device(const std::string& /*path*/) { return false; }
+  /// Contacts no server.
+  virtual void require(Freshness /*freshness*/) {}
+  /// Where `path` really is, if this store is a view of others.
+  [[nodiscard]] virtual std::optional<Location> mounted_at(const std::string& /*path*/) const {
+    return std::nullopt;
+  }
+  /// Throws if `path` is known never to be moved or removed, as a mount point is.
+  virtual void require_movable(const std::string& /*path*/) const {}
 };
 
-/// A path in a store.
-struct Location {
-  std::shared_ptr<Store> store;
-  std::string path;
-
-  [[nodiscard]] std::string url() const { return store->url(path); }
-};
+inline std::string Location::url() const { return store->url(path); }
 
 }  // namespace howdah

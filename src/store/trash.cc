@@ -46,7 +46,9 @@ class Trash::State : public std::enable_shared_from_this<State> {
   [[nodiscard]] Store& store() const { return *store_; }
 
   Future<std::string> start(Move move) {
-    const std::string wanted = join_path(move.current, parent_path(move.path).substr(1));
+    const std::optional<Location> real = store_->mounted_at(move.path);
+    const std::string wanted =
+        join_path(move.current, parent_path(real ? real->path : move.path).substr(1));
     auto parent = directory(wanted, move.current, move.parent_remade);
     return parent.chain(
         [self = shared_from_this(), move = std::move(move)](Result<std::string> made) mutable {

@@ -7,7 +7,8 @@ namespace {
 /// The user's home on the cluster that HADOOP_CONF_DIR names.
 Location connect() {
   Connections connections({.settings = {"dfs.blocksize=1m", "fs.permissions.umask-mode=022"}});
-  return connections.resolve(".", Intent::remove);
+  // With any other intent, reads would leave the observers out.
+  return connections.resolve(".", Intent::read);
 }
 
 INSTANTIATE_TEST_SUITE_P(Hdfs, StoreContract,

@@ -40,6 +40,12 @@ class ForwardingStore : public Store {
   std::string web_url(const std::string& path) override { return inner_->web_url(path); }
   std::string follow_link(const std::string& path) override { return inner_->follow_link(path); }
   bool is_device(const std::string& path) override { return inner_->is_device(path); }
+  std::unique_ptr<TokenIssuer> token_issuer() override { return inner_->token_issuer(); }
+  void require(Freshness freshness) override { inner_->require(freshness); }
+  [[nodiscard]] std::optional<Location> mounted_at(const std::string& path) const override {
+    return inner_->mounted_at(path);
+  }
+  void require_movable(const std::string& path) const override { inner_->require_movable(path); }
 
  private:
   std::shared_ptr<Store> inner_;

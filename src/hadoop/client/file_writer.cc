@@ -24,14 +24,26 @@ Result<OpenFile> await_opening(Future<OpenFile> opening) {
   return opening.result();
 }
 
-/// The file's name whatever it has been renamed to.
-std::string path_by_id(const OpenFile& file) {
-  return fmt::format("/.reserved/.inodes/{}", file.id);
+/// A path that leads to this very file; none if it is gone.
+///
+/// Its id follows it through renames. But a router takes every id to its default namespace, where
+/// another file has that id, so the id is used only once the lease has been shown to be ours there.
+std::optional<std::string> path_to(Session& session, const OpenFile& file) {
+  if (file.name_space.empty()) {
+    OpenFile by_id = file;
+    by_id.path = fmt::format("/.reserved/.inodes/{}", file.id);
+    if (session.namenode.persist(by_id, std::nullopt).result()) return by_id.path;
+  }
+  const std::optional<Entry> entry = session.namenode.file_info(file.path).get();
+  if (!entry || entry->id != file.id) return std::nullopt;
+  return file.path;
 }
 
 void discard(Session& session, const OpenFile& file) {
   const CleanupScope cleanup;
-  std::ignore = attempt([&] { session.namenode.remove(path_by_id(file), false).get(); });
+  std::ignore = attempt([&] {
+    if (const auto path = path_to(session, file)) session.namenode.remove(*path, false).get();
+  });
 }
 
 std::unique_ptr<ContentWriter> content_writer_for(Session& session, const OpenFile& file,
@@ -98,7 +110,9 @@ std::unique_ptr<FileWriter> FileWriter::append(Session& session, const std::stri
 FileWriter::FileWriter(Session& session, OpenFile file, Checksum checksum)
     : session_(session),
       file_(std::move(file)),
-      content_(content_writer_for(session, file_, checksum)) {}
+      content_(content_writer_for(session, file_, checksum)) {
+  session_.leases.cover(file_.name_space);
+}
 
 void FileWriter::close() {
   const std::optional<Block> last = content_->finish();
@@ -124,7 +138,7 @@ void FileWriter::release() {
   std::ignore = attempt([this] {
     // This fails if the lease has passed to another writer, from whom it must not be taken.
     session_.namenode.persist(file_, std::nullopt).get();
-    session_.namenode.recover_lease(path_by_id(file_)).get();
+    if (const auto path = path_to(session_, file_)) session_.namenode.recover_lease(*path).get();
   });
 }
 

@@ -26,6 +26,11 @@ void LeaseKeeper::remove(Pipeline& pipeline) {
   std::erase(pipelines_, &pipeline);
 }
 
+void LeaseKeeper::cover(const std::string& name_space) {
+  const std::scoped_lock lock(mutex_);
+  if (!std::ranges::contains(namespaces_, name_space)) namespaces_.push_back(name_space);
+}
+
 void LeaseKeeper::run() {
   Future<void> renewing;
   Deadline due = Clock::now() + renewal_;
@@ -38,13 +43,15 @@ void LeaseKeeper::run() {
       due = Clock::now() + renewal_;
     }
     for (Pipeline* pipeline : pipelines_) pipeline->keep_alive();
+    std::vector<std::string> namespaces;
+    if (!std::ranges::contains(namespaces_, std::string())) namespaces = namespaces_;
     lock.unlock();
 
     // A failed renewal is tried again at once. If the lease is lost, the writers' next calls say
     // so.
     if (renewing.valid() && renewing.ready() && !renewing.result()) due = Clock::now();
     if (!renewing.valid() && Clock::now() >= due) {
-      renewing = namenode_.renew_lease();
+      renewing = namenode_.renew_lease(namespaces);
       due = Clock::now() + renewal_;
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <string>
 #include <thread>
 #include <vector>
 
@@ -18,6 +19,8 @@ class LeaseKeeper {
   /// Until `remove`, which must come before the pipeline is destroyed.
   void add(Pipeline& pipeline);
   void remove(Pipeline& pipeline);
+  /// Call it with the `name_space` of each file that is opened.
+  void cover(const std::string& name_space);
 
  private:
   void run();
@@ -28,6 +31,7 @@ class LeaseKeeper {
   std::mutex mutex_;
   std::condition_variable_any has_files_;
   std::vector<Pipeline*> pipelines_;
+  std::vector<std::string> namespaces_;
   std::jthread thread_;
 };
 

@@ -9,7 +9,8 @@ namespace howdah::hadoop {
 Session::Session(const Settings& configured)
     : settings(configured),
       // Servers take a name that starts with "DFSClient" for a client's and not a DataNode's.
-      namenode(settings.rpc, fmt::format("DFSClient_howdah_{}_{}", ::getpid(), random_name())),
+      namenode(settings.rpc, fmt::format("DFSClient_howdah_{}_{}", ::getpid(), random_name()),
+               settings.observers),
       datanodes(settings.datanodes, namenode.client_name(),
                 [this]() -> std::optional<TransferKey> {
                   if (!server_defaults().encrypt_transfer) return std::nullopt;

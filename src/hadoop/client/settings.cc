@@ -124,6 +124,28 @@ RpcChannelOptions rpc_options(const Configuration& configuration, const Identity
   return rpc;
 }
 
+ObserverOptions observer_options(const Configuration& configuration, std::string_view authority) {
+  using enum ObserverOptions::Reached;
+  const std::string name(authority.substr(0, authority.find(':')));
+  const std::string prefix = "dfs.client.failover.";
+  const std::string provider = configuration.get(prefix + "proxy.provider." + name).value_or("");
+  ObserverOptions options;
+  if (provider.contains(".ObserverReadProxyProvider")) {
+    options.reached = directly;
+  } else if (provider.contains(".RouterObserverRead") ||
+             configuration.get_bool("dfs.client.rbf.observer.read.enable", false)) {
+    options.reached = through_routers;
+  } else {
+    return options;
+  }
+  const Keys keys(configuration);
+  const std::string period = prefix + "observer.auto-msync-period." + name;
+  if (configuration.get_duration(period, 1ms) >= 0ms) options.sync_period = keys.pause(period, 0ms);
+  options.timeout = keys.timeout("howdah.observer.timeout", options.timeout);
+  options.search_period = keys.pause(prefix + "observer.probe.retry.period", options.search_period);
+  return options;
+}
+
 DataNodeOptions datanode_options(const Configuration& configuration, const Identity& identity) {
   const Keys keys(configuration);
   DataNodeOptions options{
@@ -211,6 +233,7 @@ Settings read_settings(const Configuration& configuration, std::string_view auth
   Settings settings{
       .namenodes = std::move(namenodes),
       .rpc = rpc_options(configuration, identity),
+      .observers = observer_options(configuration, authority),
       .datanodes = datanode_options(configuration, identity),
       .read_rounds = keys.count<unsigned>("dfs.client.max.block.acquire.failures").value_or(3),
       .read_pause = keys.pause("dfs.client.retry.window.base", 3s),

@@ -8,6 +8,7 @@
 #include "hadoop/conf/configuration.h"
 #include "hadoop/datanode/datanodes.h"
 #include "hadoop/namenode/nameservice.h"
+#include "hadoop/namenode/observer_options.h"
 #include "hadoop/rpc/channel.h"
 
 namespace howdah::hadoop {
@@ -49,6 +50,7 @@ struct WriteSettings {
 struct Settings {
   std::vector<NameNodeAddress> namenodes;
   RpcChannelOptions rpc;
+  ObserverOptions observers;
   DataNodeOptions datanodes;
   WriteSettings write;
   /// How often to ask for a block's locations again after all its replicas failed.

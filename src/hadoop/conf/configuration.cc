@@ -100,6 +100,14 @@ auto Configuration::get_parsed(std::string_view key, std::string_view expected, 
   });
 }
 
+std::vector<std::string> Configuration::keys_under(std::string_view prefix) const {
+  std::vector<std::string> keys;
+  for (const auto& [key, setting] : settings_) {
+    if (key.starts_with(prefix) && setting.value) keys.push_back(key);
+  }
+  return keys;
+}
+
 std::vector<std::string> Configuration::get_list(std::string_view key) const {
   std::string text = get(key).value_or("");
   std::ranges::replace(text, '\n', ',');

@@ -22,6 +22,8 @@ class Configuration {
 
   /// The value, trimmed.
   [[nodiscard]] std::optional<std::string> get(std::string_view key) const;
+  /// The keys that start with `prefix` and have a value, in order.
+  [[nodiscard]] std::vector<std::string> keys_under(std::string_view prefix) const;
   /// The trimmed, non-empty items of a list separated by commas or line ends.
   [[nodiscard]] std::vector<std::string> get_list(std::string_view key) const;
   /// As in Java, anything but "true" or "false", in any letter case, gives `fallback`.

@@ -26,7 +26,7 @@ inline Future<bool> decode_yes_no(Future<std::string> reply) {
 }
 
 /// Makes a call whose only argument is a name.
-inline Future<std::string> call_with_name(RpcChannel& channel, const Method& method,
+inline Future<std::string> call_with_name(NameNodeChannel& channel, const Method& method,
                                           std::string_view name) {
   const Arena arena;
   auto* request = wire_NameRequest_new(arena);

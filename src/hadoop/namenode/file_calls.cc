@@ -49,7 +49,8 @@ OpenFile open_file_of(const std::string& path, const wire_Status* status) {
           .id = wire_Status_id(status),
           .block_size = wire_Status_block_size(status),
           .replication = wire_Status_replication(status),
-          .encoding = encoding_of(wire_Status_encryption(status), wire_Status_erasure(status))};
+          .encoding = encoding_of(wire_Status_encryption(status), wire_Status_erasure(status)),
+          .name_space = copy(wire_Status_name_space(status))};
 }
 
 Future<LocatedBlock> decode_block(Future<std::string> reply) {
@@ -58,7 +59,7 @@ Future<LocatedBlock> decode_block(Future<std::string> reply) {
   });
 }
 
-Future<std::string> take_file(RpcChannel& channel, const Method& method, std::string_view path,
+Future<std::string> take_file(NameNodeChannel& channel, const Method& method, std::string_view path,
                               std::string_view client) {
   const Arena arena;
   auto* request = wire_TakeFileRequest_new(arena);
@@ -212,9 +213,15 @@ Future<bool> NameNode::complete(const OpenFile& file, const std::optional<Block>
                                      arena.serialize(wire_CompleteRequest_serialize, request)));
 }
 
-Future<void> NameNode::renew_lease() {
-  return decode_nothing(
-      call_with_name(channel_, {.name = "renewLease", .urgent = true}, client_name_));
+Future<void> NameNode::renew_lease(std::span<const std::string> namespaces) {
+  const Arena arena;
+  auto* request = wire_RenewLeaseRequest_new(arena);
+  wire_RenewLeaseRequest_set_client(request, to_wire(client_name_));
+  for (const std::string& name : namespaces) {
+    wire_RenewLeaseRequest_add_namespaces(request, to_wire(name), arena);
+  }
+  return decode_nothing(channel_.call({.name = "renewLease", .urgent = true},
+                                      arena.serialize(wire_RenewLeaseRequest_serialize, request)));
 }
 
 Future<bool> NameNode::recover_lease(std::string_view path) {

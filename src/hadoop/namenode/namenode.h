@@ -10,7 +10,7 @@
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/erasure/policy.h"
-#include "hadoop/rpc/channel.h"
+#include "hadoop/namenode/namenode_channel.h"
 #include "howdah/entry.h"
 
 namespace howdah::hadoop {
@@ -55,6 +55,8 @@ struct OpenFile {
   Encoding encoding;
   /// After `append`: the last block, if it has room.
   std::optional<LocatedBlock> last_block;
+  /// Which of a router's namespaces has it. Empty from a NameNode, and from an old router.
+  std::string name_space;
 };
 
 /// The server needs both forms: under a default ACL the umask does not apply.
@@ -75,10 +77,13 @@ struct NewFile {
 class NameNode {
  public:
   /// `client_name` is the holder of this client's leases.
-  NameNode(RpcChannelOptions options, std::string client_name);
+  NameNode(RpcChannelOptions options, std::string client_name,
+           const ObserverOptions& observers = {});
 
   [[nodiscard]] const std::string& client_name() const { return client_name_; }
   [[nodiscard]] std::size_t current_server() const { return channel_.current_server(); }
+  void catch_up() { channel_.catch_up(); }
+  void leave_observers() { channel_.leave_observers(); }
 
   // The namespace (namespace_calls.cc).
 
@@ -122,7 +127,8 @@ class NameNode {
   Future<void> persist(const OpenFile& file, std::optional<std::uint64_t> last_block_length);
   /// False until a DataNode has reported the last block.
   Future<bool> complete(const OpenFile& file, const std::optional<Block>& last);
-  Future<void> renew_lease();
+  /// A router renews it in `namespaces`, or in all of its own if none is given.
+  Future<void> renew_lease(std::span<const std::string> namespaces = {});
   /// Takes the lease from whoever has it and has the file closed; true once it is.
   Future<bool> recover_lease(std::string_view path);
 
@@ -137,7 +143,7 @@ class NameNode {
 
  private:
   std::string client_name_;
-  RpcChannel channel_;
+  NameNodeChannel channel_;
 };
 
 }  // namespace howdah::hadoop

@@ -104,8 +104,9 @@ std::vector<std::string> roots_of(const wire_SnapshotRootsReply* reply) {
 
 }  // namespace
 
-NameNode::NameNode(RpcChannelOptions options, std::string client_name)
-    : client_name_(std::move(client_name)), channel_(std::move(options)) {}
+NameNode::NameNode(RpcChannelOptions options, std::string client_name,
+                   const ObserverOptions& observers)
+    : client_name_(std::move(client_name)), channel_(std::move(options), observers) {}
 
 Future<ServerDefaults> NameNode::server_defaults() {
   return decode(channel_.call({.name = "getServerDefaults"}, {}), wire_DefaultsReply_parse_ex,

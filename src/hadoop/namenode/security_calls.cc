@@ -5,7 +5,8 @@
 namespace howdah::hadoop {
 namespace {
 
-Future<std::string> call_with_token(RpcChannel& channel, const Method& method, const Token& token) {
+Future<std::string> call_with_token(NameNodeChannel& channel, const Method& method,
+                                    const Token& token) {
   const Arena arena;
   auto* request = wire_TokenHolder_new(arena);
   fill(wire_TokenHolder_mutable_token(request, arena), token);

@@ -168,7 +168,8 @@ class RpcChannel::Loop {
       Call& call = queued_.front();
       // The retry cache ignores negative ids.
       if (call.times_sent == 0) call.id = static_cast<std::int32_t>(next_id_++ & 0x7fffffffU);
-      connection_->queue(call.id, call.times_sent++, call.method.name, call.request);
+      connection_->queue(call.id, call.times_sent++, call.method.name, call.request,
+                         call.method.carries_state);
       last_used_ = call.last_sent = Clock::now();
       in_flight_.splice(in_flight_.end(), queued_, queued_.begin());
     }
@@ -186,7 +187,16 @@ class RpcChannel::Loop {
     }
     answered_ = true;
 
-    switch (reply.body ? Remedy::none : remedy_for(reply.body.error())) {
+    const bool is_final = reply.body || options_.hands_back_refusals;
+    switch (is_final ? Remedy::none : remedy_for(reply.body.error())) {
+      case Remedy::try_another_router:
+        // The NameNode's retry cache may not know the call if it comes from another router.
+        if (!call->unanswered_since) call->unanswered_since = call->last_sent;
+        if (call->method.effect == Effect::at_most_once) {
+          give_up(in_flight_, call, reply.body.error());
+          break;
+        }
+        [[fallthrough]];
       case Remedy::try_another_server:
         // Calls still in flight may yet succeed here, so the connection is drained first.
         turned_away_ = reply.body.error();

@@ -28,6 +28,8 @@ struct Method {
   Effect effect = Effect::repeatable;
   /// It goes ahead of queued calls and outside the window.
   bool urgent = false;
+  /// It carries the connection's SeenState, which lets an observer answer it.
+  bool carries_state = false;
 };
 
 struct RpcChannelOptions {
@@ -47,6 +49,8 @@ struct RpcChannelOptions {
   /// Further rounds once failover has given up.
   unsigned retries = 0;
   Duration retry_interval{1000};
+  /// "Try later" and "try another server" end a call like any other error.
+  bool hands_back_refusals = false;
 };
 
 /// Calls to one service, many at once on one connection. All RPC retries happen here: a call keeps

@@ -51,13 +51,17 @@ void RpcConnection::queue_greeting() {
 }
 
 void RpcConnection::queue(std::int32_t call_id, int retries, std::string_view method,
-                          std::string_view request) {
+                          std::string_view request, bool with_state) {
   const Arena arena;
   auto* header = wire_MethodHeader_new(arena);
   wire_MethodHeader_set_method(header, to_wire(method));
   wire_MethodHeader_set_protocol(header, to_wire(options_.protocol));
   wire_MethodHeader_set_version(header, 1);
-  append_frame(output_, {.client_id = client_id_, .call_id = call_id, .retries = retries},
+  append_frame(output_,
+               {.client_id = client_id_,
+                .call_id = call_id,
+                .retries = retries,
+                .state = with_state ? options_.state->ids() : StateIds()},
                {arena.serialize(wire_MethodHeader_serialize, header), request});
 }
 
@@ -73,7 +77,9 @@ std::optional<RpcReply> RpcConnection::receive() {
   while (true) {
     const std::size_t size = next_frame_size(stream_, options_.max_reply_size);
     if (stream_.received().size() >= size) {
-      return parse_reply(stream_.take(size).substr(frame_length_size));
+      RpcReply reply = parse_reply(stream_.take(size).substr(frame_length_size));
+      if (options_.state) options_.state->merge(reply.state);
+      return reply;
     }
     if (!stream_.try_receive(size)) return std::nullopt;
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,8 @@ struct RpcConnectionOptions {
   /// How long a call may go unanswered.
   Duration call_timeout{120'000};
   std::size_t max_reply_size = std::size_t{128} << 20U;
+  /// If set, it takes in what every reply tells.
+  std::shared_ptr<SeenState> state;
 };
 
 /// The bytes of Hadoop RPC on one socket: the handshake, then calls out and replies in. It knows
@@ -32,7 +35,8 @@ class RpcConnection {
   [[nodiscard]] const Agreement& agreement() const { return agreement_; }
 
   /// Adds a call to what `flush` sends.
-  void queue(std::int32_t call_id, int retries, std::string_view method, std::string_view request);
+  void queue(std::int32_t call_id, int retries, std::string_view method, std::string_view request,
+             bool with_state = false);
   /// Sends what fits.
   void flush();
   /// Until there is input or room to flush, the deadline passes, or `waker` fires.

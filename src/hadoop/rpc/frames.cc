@@ -23,6 +23,10 @@ void append_call(std::string& out, const CallHeader& header,
   wire_CallHeader_set_call_id(encoded, header.call_id);
   wire_CallHeader_set_client_id(encoded, to_wire(header.client_id));
   wire_CallHeader_set_retries(encoded, header.retries);
+  if (header.state.transaction) wire_CallHeader_set_transaction(encoded, *header.state.transaction);
+  if (!header.state.federated.empty()) {
+    wire_CallHeader_set_federated(encoded, to_wire(header.state.federated));
+  }
   append_delimited(out, arena.serialize(wire_CallHeader_serialize, encoded));
   for (const std::string_view message : messages) append_delimited(out, message);
 }
@@ -62,11 +66,18 @@ RpcReply parse_reply(std::string_view content) {
   const auto* header = arena.parse(wire_ReplyHeader_parse_ex, next_message());
   const auto call_id = static_cast<std::int32_t>(wire_ReplyHeader_call_id(header));
   const std::int32_t status = wire_ReplyHeader_status(header);
-  if (status == status_success) return {.call_id = call_id, .body = std::string(next_message())};
+  StateIds state{.federated = copy(wire_ReplyHeader_federated(header))};
+  if (wire_ReplyHeader_has_transaction(header)) {
+    state.transaction = wire_ReplyHeader_transaction(header);
+  }
+  if (status == status_success) {
+    return {.call_id = call_id, .body = std::string(next_message()), .state = std::move(state)};
+  }
   return {.call_id = call_id,
           .body = std::unexpected(remote_error(view(wire_ReplyHeader_exception(header)),
                                                view(wire_ReplyHeader_trace(header)))),
-          .fatal = status != status_error};
+          .fatal = status != status_error,
+          .state = std::move(state)};
 }
 
 }  // namespace howdah::hadoop

@@ -13,6 +13,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "hadoop/rpc/seen_state.h"
 #include "net/stream.h"
 
 namespace howdah::hadoop {
@@ -23,6 +24,7 @@ struct CallHeader {
   std::string_view client_id;
   std::int32_t call_id = 0;
   int retries = -1;
+  StateIds state;
 };
 
 /// Appends a frame's content, without its length.
@@ -42,6 +44,7 @@ struct RpcReply {
   Result<std::string> body;
   /// The server closes the connection after this reply.
   bool fatal = false;
+  StateIds state;
 };
 
 /// Takes a frame's content.

@@ -32,6 +32,8 @@ constexpr std::string_view striped =
 constexpr std::string_view no_proxy =
     "; to impersonate, the NameNode needs hadoop.proxyuser.USER.hosts, and .users or .groups";
 constexpr std::string_view below_file = "a file stands where a parent directory is needed";
+constexpr std::string_view cut_off =
+    "the router reaches no NameNode of the namespace that has this";
 
 // The first rule that fits counts.
 constexpr auto rules = std::to_array<Rule>({
@@ -61,6 +63,10 @@ constexpr auto rules = std::to_array<Rule>({
     {"RecoveryInProgressException", "", busy},
     {"LeaseExpiredException", "", changed},
     {"SafeModeException", "", unavailable},
+    {"ConnectException", "No namenode available", unavailable, cut_off},
+    {"StandbyException", "No namenode available", unavailable, cut_off},
+    {"NoLocationException", "", unavailable},
+    {"RouterResolveException", "", not_found},
     {"StandbyException", "", unavailable},
     {"ObserverRetryOnActiveException", "", unavailable},
     {"RetriableException", "", unavailable},
@@ -74,6 +80,9 @@ constexpr auto rules = std::to_array<Rule>({
     {"RpcNoSuchMethodException", "", unsupported},
     {"RpcNoSuchProtocolException", "", protocol, "the server is not a NameNode; check the port"},
     {"IOException", "encryption zone", unsupported, encrypted},
+    {"IOException", "no eligible destination in the same namespace", unsupported,
+     "they are in different namespaces behind the router; copy it, then delete it"},
+    {"IOException", "is in a read only mount point", permission_denied},
     {"IOException", "must both be directories", already_exists, "already exists"},
     {"IOException", "destination directory is not empty", already_exists, "already exists"},
     {"IOException", "is a directory or file under source", invalid_path},
@@ -93,6 +102,13 @@ bool denies_entering_a_file(std::string_view text) {
 }  // namespace
 
 Error remote_error(std::string_view exception, std::string_view trace) {
+  // A router passes on what it cannot rebuild as "RemoteException(class): message".
+  constexpr std::string_view wrapper = "org.apache.hadoop.ipc.RemoteException(";
+  if (const std::size_t end = trace.find("): ");
+      trace.starts_with(wrapper) && end != std::string_view::npos) {
+    exception = trace.substr(wrapper.size(), end - wrapper.size());
+    trace.remove_prefix(end + 3);
+  }
   // The message may span lines, since paths can; the stack frames follow it.
   const std::string_view text = trace.substr(0, trace.find("\n\tat "));
   const std::string_view name = without_package(exception);
@@ -115,6 +131,7 @@ bool is_remote(const Error& error, std::string_view class_name) {
 
 Remedy remedy_for(const Error& error) {
   if (is_remote(error, "RetriableException")) return Remedy::try_later;
+  if (is_remote(error, "ConnectException")) return Remedy::try_another_router;
   if (is_remote(error, "StandbyException") || is_remote(error, "ObserverRetryOnActiveException")) {
     return Remedy::try_another_server;
   }

@@ -28,9 +28,12 @@ SourceFile::SourceFile(Location location) : location_(std::move(location)) {
 std::uint16_t SourceFile::permissions() const { return entry_.permissions.value_or(0666) & 0777U; }
 
 bool SourceFile::is_at(const Location& other) const {
-  const bool same_store = other.store == location_.store;
+  const auto real = [](const Location& at) { return at.store->mounted_at(at.path).value_or(at); };
+  const Location here = real(location_);
+  const Location there = real(other);
+  const bool same_store = there.store == here.store;
   // Two stores may be one cluster, by its address and by a saved connection.
-  if (same_store == (other.path == location_.path)) return same_store;
+  if (same_store == (there.path == here.path)) return same_store;
   const Result<Entry> entry = other.store->stat(other.store->follow_link(other.path)).result();
   return entry && entry->id != 0 && is_same_version(*entry, entry_);
 }

@@ -66,8 +66,10 @@ Removal::Removal(Store& target_store, Trash store_trash, const DeleteOptions& op
       budget(std::move(file_budget)) {}
 
 Result<std::optional<std::string>> Removal::trash_for(const std::string& path) const {
-  if (permanent) return std::nullopt;
-  return attempt([&] { return trash.root_for(path); });
+  return attempt([&] {
+    store->require_movable(path);
+    return permanent ? std::nullopt : trash.root_for(path);
+  });
 }
 
 void Removal::admit(const Target& target) const {

@@ -40,12 +40,22 @@ struct Restoration {
   }
 };
 
+/// A mount's trash is in the store that it leads to, and is printed under that store's URL. Where
+/// a mount table has taken over that URL, it may seem to lead elsewhere.
+Location trash_in(const std::shared_ptr<Store>& store, const Location& trash) {
+  const std::optional<Location> real = trash.store->mounted_at(trash.path);
+  if (real && real->store == store) return *real;
+  return store->url(trash.path) == trash.url() ? Location{store, trash.path} : trash;
+}
+
 }  // namespace
 
-Future<void> start_restore(const Location& trash, const Location& original) {
+Future<void> start_restore(const Location& named_trash, const Location& named) {
+  const Location original = named.store->mounted_at(named.path).value_or(named);
+  const Location trash = trash_in(original.store, named_trash);
   if (trash.store != original.store) {
     fail(ErrorCode::bad_input, "{}: cannot have been trashed to {}, which is in another store",
-         original.url(), trash.url());
+         named.url(), trash.url());
   }
   const Restoration restoration{trash.store.get(), trash.path, original.path, current_stop_token()};
   return restoration.move()
@@ -53,7 +63,7 @@ Future<void> start_restore(const Location& trash, const Location& original) {
         return failed_with(moved, ErrorCode::not_found) ? restoration.move_with_parent()
                                                         : Future<void>(std::move(moved));
       })
-      .map([url = original.url()](Result<void> moved) {
+      .map([url = named.url()](Result<void> moved) {
         if (failed_with(moved, ErrorCode::already_exists)) {
           fail(ErrorCode::already_exists,
                "{}: not restored, because something is in its way; move that and try again", url);

@@ -88,7 +88,7 @@ class HdfsStore final : public Store, public BatchListing {
   Future<Page> list(const std::string& path) override { return list_after(path, ""); }
 
   Future<Pages> list_several(std::vector<std::string> paths) override {
-    if (paths.size() == 1 || !server_lists_several_) return list_first(paths);
+    if (paths.size() == 1 || !server_lists_several_) return as_several(list(paths.front()));
     auto asked = namenode().list_several(paths);
     return asked.chain([this, paths = std::move(paths)](auto listings) {
       if (listings && !listings->empty())
@@ -97,7 +97,7 @@ class HdfsStore final : public Store, public BatchListing {
         throw listings.error().about(url(paths.front()));
       // The server lacks the call, or takes fewer paths.
       server_lists_several_ = false;
-      return list_first(paths);
+      return as_several(list(paths.front()));
     });
   }
 
@@ -172,6 +172,12 @@ class HdfsStore final : public Store, public BatchListing {
   std::unique_ptr<TokenIssuer> token_issuer() override { return make_hdfs_token_issuer(options_); }
 
   [[nodiscard]] std::string home() const override { return cluster_->settings().home; }
+
+  void require(Freshness freshness) override {
+    if (cluster_->settings().observers.reached == hadoop::ObserverOptions::Reached::never) return;
+    if (freshness == Freshness::always) return namenode().leave_observers();
+    namenode().catch_up();
+  }
 
   std::string web_url(const std::string& path) override {
     return fmt::format("{}/webhdfs/v1{}",
@@ -256,14 +262,6 @@ class HdfsStore final : public Store, public BatchListing {
       }));
     }
     return pages;
-  }
-
-  Future<Pages> list_first(const std::vector<std::string>& paths) {
-    return list(paths.front()).map([](Result<Page> page) {
-      Pages pages;
-      pages.push_back(std::move(page));
-      return pages;
-    });
   }
 
   std::atomic<bool> server_lists_several_ = true;

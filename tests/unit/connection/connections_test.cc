@@ -123,8 +123,8 @@ TEST_F(Resolve, RefusesWhatLeadsNowhere) {
   }
   EXPECT_FAILS(usage, "\"ftp\"", url("ftp://host/a"));
   EXPECT_FAILS(unsupported, "s3a:", url("s3a://bucket/a"));
-  configure("conf/core-site.xml", "viewfs://table");
-  EXPECT_FAILS(unsupported, "fs.defaultFS: viewfs:", url("/a"));
+  configure("conf/core-site.xml", "webhdfs://host");
+  EXPECT_FAILS(unsupported, "fs.defaultFS: webhdfs:", url("/a"));
 }
 
 TEST_F(Resolve, ANamedConfigurationMustExist) {

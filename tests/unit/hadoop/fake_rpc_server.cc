@@ -97,7 +97,9 @@ SeenCall FakeRpcServer::next_call() {
           .client_id = header.texts[4],
           .retries = static_cast<int>(header.numbers[5] / 2),
           .method = method.texts[1],
-          .request = std::string(take_bytes(rest))};
+          .request = std::string(take_bytes(rest)),
+          .transaction = header.numbers[8],
+          .federated = header.texts[9]};
 }
 
 bool FakeRpcServer::hears_more() const {
@@ -105,16 +107,15 @@ bool FakeRpcServer::hears_more() const {
   return wait_ready(socket.get(), POLLIN, Clock::now() + 100ms) != 0;
 }
 
-void FakeRpcServer::reply(const SeenCall& call, std::string_view body) {
-  send_frame(delimited(number_field(1, call.id) + number_field(2, 0)) + delimited(body));
+void FakeRpcServer::reply(const SeenCall& call, std::string_view body, const std::string& header) {
+  send_frame(delimited(number_field(1, call.id) + number_field(2, 0) + header) + delimited(body));
 }
 
 void FakeRpcServer::refuse(std::int32_t call_id, std::string_view exception, std::string_view text,
                            int status) {
-  send_frame(delimited(number_field(1, static_cast<std::uint32_t>(call_id)) +
-                       number_field(2, status) +
-                       bytes_field(4, std::string("org.apache.hadoop.").append(exception)) +
-                       bytes_field(5, text)));
+  send_frame(delimited(
+      number_field(1, static_cast<std::uint32_t>(call_id)) + number_field(2, status) +
+      bytes_field(4, std::string("org.apache.hadoop.").append(exception)) + bytes_field(5, text)));
 }
 
 void FakeRpcServer::send_raw(std::string_view bytes) {

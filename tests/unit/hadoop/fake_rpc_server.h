@@ -20,6 +20,9 @@ struct SeenCall {
   int retries = 0;
   std::string method;
   std::string request;
+  /// The state that it carried: 0 and empty if none.
+  std::uint64_t transaction = 0;
+  std::string federated;
 };
 
 /// Driven by the test's own thread. Every wait fails after a few seconds.
@@ -34,7 +37,8 @@ class FakeRpcServer {
   /// Whether a call or a connection arrives within a moment.
   [[nodiscard]] bool hears_more() const;
 
-  void reply(const SeenCall& call, std::string_view body);
+  /// `header` is further fields of the reply's header.
+  void reply(const SeenCall& call, std::string_view body, const std::string& header = {});
   void refuse(std::int32_t call_id, std::string_view exception, std::string_view text = "refused",
               int status = 1);
   void send_raw(std::string_view bytes);
