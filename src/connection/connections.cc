@@ -27,8 +27,6 @@ namespace {
        source, scheme);
 }
 
-bool is_hadoop(std::string_view scheme) { return scheme == "hdfs" || scheme == "viewfs"; }
-
 /// The normal, absolute form of a local path. The system resolves it up to its last "..", since
 /// after a link that does not lead back to where the text says.
 std::string absolute_local_path(const std::string& path) {
@@ -65,7 +63,7 @@ class Cluster {
       fail(ErrorCode::configuration, "{}needs a scheme and a host, as in hdfs://namenode:8020",
            default_fs_source());
     }
-    if (!is_hadoop(uri.scheme) && uri.scheme != "file")
+    if (!is_cluster_scheme(uri.scheme) && uri.scheme != "file")
       refuse_scheme(uri.scheme, default_fs_source());
     return default_fs_ = uri;
   }
@@ -88,7 +86,8 @@ class Cluster {
                                                  : table_for_viewfs(*configuration_, authority);
     const std::string prefix = connection_.empty() ? "" : connection_ + ":";
     const std::shared_ptr<Store> found =
-        table ? view(*table, prefix.empty() ? scheme + "://" + *table : prefix) : store(authority, prefix);
+        table ? view(*table, prefix.empty() ? scheme + "://" + *table : prefix)
+              : store(authority, prefix);
     return {.store = found,
             .path = normalize_path(path.starts_with('/') ? path : join_path(found->home(), path))};
   }
@@ -129,11 +128,11 @@ class Cluster {
     std::shared_ptr<Store>& view = views_[prefix];
     if (!view) {
       const std::string user(identity().effective_user());
-      view = open_mount_table(*configuration_,
-                              {.table = table,
-                               .prefix = prefix,
-                               .user = user.substr(0, user.find_first_of("/@")),
-                               .hdfs = [this](const std::string& name) { return store(name, ""); }});
+      view = open_mount_table(
+          *configuration_, {.table = table,
+                            .prefix = prefix,
+                            .user = user.substr(0, user.find_first_of("/@")),
+                            .hdfs = [this](const std::string& name) { return store(name, ""); }});
     }
     return view;
   }
@@ -182,7 +181,7 @@ class Connections::State {
     if (path.starts_with("./") || path.starts_with("../")) return implicitly_local(path, intent);
     return with_cluster([&](Cluster& cluster) {
       const std::optional<Uri>& default_fs = cluster.default_fs();
-      if (default_fs && is_hadoop(default_fs->scheme)) {
+      if (default_fs && is_cluster_scheme(default_fs->scheme)) {
         return cluster.locate(default_fs->scheme, {}, path);
       }
       if (!default_fs && intent != Intent::read) {
@@ -278,7 +277,7 @@ Location Connections::resolve(std::string_view path, Intent intent) {
   Location location = [&] {
     if (uri.scheme.empty()) return state_->bare(uri.path, intent);
     if (uri.scheme == "file") return state_->file_url(uri);
-    if (is_hadoop(uri.scheme)) return state_->hadoop_url(uri);
+    if (is_cluster_scheme(uri.scheme)) return state_->hadoop_url(uri);
     if (state_->may_be_saved(uri.scheme)) return state_->saved(uri);
     refuse_scheme(uri.scheme, "");
   }();

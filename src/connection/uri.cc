@@ -44,7 +44,7 @@ bool is_reserved_scheme(std::string_view scheme) {
   return std::ranges::contains(schemes, scheme);
 }
 
-bool is_cluster_scheme(std::string_view scheme) { return scheme == "hdfs"; }
+bool is_cluster_scheme(std::string_view scheme) { return scheme == "hdfs" || scheme == "viewfs"; }
 
 bool is_host_and_port(std::string_view authority) {
   if (!has_port(authority)) return true;

@@ -207,6 +207,24 @@ def test_a_table_is_loaded_and_replaced_below_a_mount_point(howdah, annex, root)
     assert annex.names() == ["table"]
 
 
+def test_a_saved_connection_may_be_a_mount_table(howdah, annex):
+    howdah.ok("connection", "add", "all", VIEW)
+    howdah.ok("write", f"all:{annex.mounted}/f", stdin="x")
+    deleted = howdah.ok("delete", f"all:{annex.mounted}/f")
+    assert deleted.column("path") == [f"all:{annex.mounted}/f"]
+    assert deleted.lines[0]["trash"].startswith(annex.server)
+    howdah.ok("restore", stdin=deleted.stdout)
+    assert annex.names() == ["f"]
+
+
+def test_the_doctor_follows_mounts_and_knows_observers_and_routers(howdah, annex):
+    assert "observer" in howdah.ok("doctor").text
+    assert annex.server in howdah.ok("doctor", VIEW + annex.mounted).text
+    assert "no usable link" in howdah("doctor", f"{VIEW}/other", status=1).text
+    alone = ("-D", "dfs.ha.namenodes.routed=router")
+    howdah.ok("doctor", ROUTED + annex.mounted, *alone)
+
+
 def test_a_mount_table_behind_the_hdfs_scheme(howdah, annex, cluster):
     """The table hides the very cluster that it leads into, and with it the trash."""
     settings = {

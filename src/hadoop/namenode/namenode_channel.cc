@@ -41,7 +41,7 @@ bool says_observer(Result<std::string> reply) {
   return attempt([&] {
            const std::string bytes = unwrap(std::move(reply));
            const Arena arena;
-           return wire_RoleReply_role(arena.parse(wire_RoleReply_parse_ex, bytes)) == observer;
+           return wire_StateReply_state(arena.parse(wire_StateReply_parse_ex, bytes)) == observer;
          })
       .value_or(false);
 }

@@ -56,12 +56,20 @@ void check_cluster(Examination& examination, const Client& client, const Patient
     examination.add_error("cluster", "", location.error());
     return;
   }
-  const Uri uri =
-      parse_uri(patient.source.connection.empty() ? location->url() : patient.source.options.fs);
+  const std::optional<Location> mounted = location->store->mounted_at(location->path);
+  const Location& real = mounted ? *mounted : *location;
+  const bool by_name = !mounted && !patient.source.connection.empty();
+  const Uri uri = parse_uri(by_name ? patient.source.options.fs : real.url());
   if (uri.scheme == "file") {
     report_no_cluster(examination, path);
+  } else if (uri.scheme == "viewfs") {
+    examination.add({.check = "cluster",
+                     .subject = real.url(),
+                     .verdict = Verdict::failed,
+                     .message = "no usable link of the mount table covers it",
+                     .mend = "give a path below a mount point, or add a link for it"});
   } else {
-    check_nameservice(examination, patient, uri.authority, location->path, !given.path.empty());
+    check_nameservice(examination, patient, uri.authority, real.path, !given.path.empty());
   }
 }
 
