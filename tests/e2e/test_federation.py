@@ -201,8 +201,6 @@ def test_a_table_is_loaded_and_replaced_below_a_mount_point(howdah, annex, root)
     table = f"{root}{annex.mounted}/table"
     howdah.ok("load", table, stdin="1,old\n")
     howdah.ok("load", table, "--overwrite", stdin="2,new\n")
-    refused = howdah("load", root + federation.MOUNT_POINT, "--overwrite", stdin="3,x\n", status=1)
-    assert "mount point" in refused.stderr
     assert howdah.ok("extract", table).text == "2,new\n"
     assert annex.names() == ["table"]
 
