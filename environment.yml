@@ -16,6 +16,7 @@ dependencies:
   - indicators=2.3
   - isa-l=2.32
   - krb5=1.22
+  - libcurl=8.23
   - libdeflate=1.25
   - libhwy=1.4
   - libprotobuf=7.35.1

@@ -1,0 +1,22 @@
+#include "net/http.h"
+
+#include "base/text.h"
+
+namespace howdah::net {
+
+std::optional<std::string_view> HttpResponse::header(std::string_view name,
+                                                     std::string_view prefix) const {
+  for (const HttpHeader& each : headers) {
+    const std::string_view value = each.value;
+    if (each.name == name && to_lower(value.substr(0, prefix.size())) == to_lower(prefix)) {
+      return trim(value.substr(prefix.size()));
+    }
+  }
+  return std::nullopt;
+}
+
+std::unique_ptr<HttpClient> make_http_client(const HttpOptions& options) {
+  return unwrap(load_module<HttpModule>().make_client(options));
+}
+
+}  // namespace howdah::net
