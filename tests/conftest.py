@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import kms
 from harness.cluster import Cluster
 from harness.command import Howdah
 from harness.oracle import Oracle
@@ -81,3 +82,10 @@ def place(request: pytest.FixtureRequest) -> Place:
     """Runs the test twice: with `local`, and with `hdfs`."""
     chosen: Place = request.getfixturevalue(request.param)
     return chosen
+
+
+@pytest.fixture
+def zone(hdfs: HdfsPlace) -> HdfsPlace:
+    """`hdfs` as the root of an encryption zone, with its `.Trash`. `cluster` must have a KMS."""
+    hdfs.oracle.create_zone(hdfs.path(), kms.KEY)
+    return hdfs

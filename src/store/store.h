@@ -116,7 +116,7 @@ class Store {
   }
   /// The trash directory that `path` would go to, such as "/user/etl/.Trash"; none if the store
   /// has no trash or it is switched off. Throws if that cannot be found out. Cheap after the first
-  /// call.
+  /// call for a path with that parent.
   virtual std::optional<std::string> trash_root(const std::string& /*path*/) {
     return std::nullopt;
   }

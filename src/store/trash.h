@@ -8,6 +8,10 @@
 
 namespace howdah {
 
+/// A trash in a home directory has this name. In the root of an encryption zone or of snapshots, a
+/// directory of this name holds one trash for each user.
+inline constexpr std::string_view trash_name = ".Trash";
+
 /// Moves entries to a store's trash, where Hadoop's shell would put them. Thread-safe.
 ///
 ///     Trash trash(store);

@@ -1,14 +1,15 @@
+#include "base/environment.h"
 #include "connection/connections.h"
 #include "contract/store_contract.h"
 
 namespace howdah {
 namespace {
 
-/// The user's home on the cluster that HADOOP_CONF_DIR names.
+/// HOWDAH_PLACE, or else the user's home, on the cluster that HADOOP_CONF_DIR names.
 Location connect() {
   Connections connections({.settings = {"dfs.blocksize=1m", "fs.permissions.umask-mode=022"}});
   // With any other intent, reads would leave the observers out.
-  return connections.resolve(".", Intent::read);
+  return connections.resolve(environment_variable("HOWDAH_PLACE").value_or("."), Intent::read);
 }
 
 INSTANTIATE_TEST_SUITE_P(Hdfs, StoreContract,

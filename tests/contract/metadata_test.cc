@@ -221,7 +221,7 @@ TEST_P(StoreContract, RenameReplacesOnlyItsLikeAndOnlyIfAsked) {
 
 TEST_P(StoreContract, OptionalCallsAnswerAsDeclared) {
   put("file");
-  EXPECT_EQ(store->trash_root(at("file")).value_or("").ends_with("/.Trash"), GetParam().has_trash);
+  EXPECT_EQ(store->trash_root(at("file")).value_or("").contains("/.Trash"), GetParam().has_trash);
   const std::string web = store->web_url(at("file"));
   EXPECT_TRUE(GetParam().has_web_urls ? web.ends_with("/webhdfs/v1" + at("file"))
                                       : web == url("file"))

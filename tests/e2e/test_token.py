@@ -29,6 +29,15 @@ def milliseconds(iso):
     return round(datetime.fromisoformat(iso).timestamp() * 1000)
 
 
+def of_hdfs(tokens):
+    """Without the token of the KMS, which test_kms.py covers."""
+    return [token for token in tokens if token["kind"] != "kms-dt"]
+
+
+def statuses(result):
+    return sorted(line["status"] for line in of_hdfs(result.lines))
+
+
 def with_foreign_content(file):
     """A file as YARN hands it over: a token of its own, and a secret key."""
     texts = [b"am", b"\x00opaque", b"yarn-password", b"YARN_AM_RM_TOKEN", b""]
@@ -39,9 +48,9 @@ def with_foreign_content(file):
 @on_both
 @pytest.mark.parametrize("form", ["writable", "protobuf"])
 def test_java_and_howdah_use_a_new_token(howdah, hdfs, oracle, file, form):
-    (line,) = howdah.ok("token", "get", file.name, "--file-format", form).lines
+    (line,) = of_hdfs(howdah.ok("token", "get", file.name, "--file-format", form).lines)
     assert file.read_bytes()[:5] == b"HDTS" + bytes([form == "protobuf"])
-    (java,) = oracle.read_tokens(file)
+    (java,) = of_hdfs(oracle.read_tokens(file))
     assert (line["status"], line["renewer"]) == ("issued", USER)
     assert (line["owner"], line["sequence"]) == (java["owner"], java["sequence"])
     hdfs.write("a", b"content")
@@ -51,8 +60,8 @@ def test_java_and_howdah_use_a_new_token(howdah, hdfs, oracle, file, form):
 
 @pytest.mark.parametrize("form", ["writable", "protobuf"])
 def test_show_agrees_with_java_and_needs_no_cluster(howdah, oracle, file, form):
-    (java,) = oracle.read_tokens(oracle.fetch_token(file, renewer="yarn", form=form))
-    (line,) = howdah.ok("token", "show", file).lines
+    (java,) = of_hdfs(oracle.read_tokens(oracle.fetch_token(file, renewer="yarn", form=form)))
+    (line,) = of_hdfs(howdah.ok("token", "show", file).lines)
     line |= {key: milliseconds(line[key]) for key in ("issued", "renewable_until")}
     assert line == {
         **{key: java[key] for key in ("kind", "service", "owner", "renewer", "sequence", "issued")},
@@ -77,9 +86,13 @@ def test_get_replaces_only_that_clusters_token(howdah, hdfs, clusters, file):
     other = clusters["secure-ha"]
     howdah.ok("token", "get", file, "--file-format=protobuf", env=other.environment())
     howdah.ok("token", "get", file)
-    (newest,) = howdah.ok("token", "get", file, "--cluster", hdfs.url(), "--cluster=/").lines
+    (newest,) = of_hdfs(
+        howdah.ok("token", "get", file, "--cluster", hdfs.url(), "--cluster=/").lines
+    )
     shown = howdah.ok("token", "show", file)
-    assert sorted(shown.column("service")) == ["", newest["service"], "ha-hdfs:secure-ha"]
+    services = sorted(line["service"] for line in of_hdfs(shown.lines))
+    assert shown.column("kind").count("kms-dt") == 1
+    assert services == ["", newest["service"], "ha-hdfs:secure-ha"]
     assert newest["sequence"] in shown.column("sequence")
     assert file.read_bytes()[4] == 1 and b"shuffle-42" in file.read_bytes()
     assert "yarn-password" not in shown.text and "shuffle-42" not in shown.text
@@ -98,7 +111,7 @@ def test_a_failed_get_leaves_nothing(howdah, hdfs, file, tmp_path):
 
 def test_a_proxy_user_gets_a_token_for_someone_else(howdah, hdfs, cluster, file):
     proxy = cluster.environment(PROXY_USER)
-    (line,) = howdah.ok("token", "get", file, "--proxy-user", USER, env=proxy).lines
+    (line,) = of_hdfs(howdah.ok("token", "get", file, "--proxy-user", USER, env=proxy).lines)
     assert (line["owner"], line["real_user"]) == (USER, cluster.kdc.principal(PROXY_USER))
     assert who_writes(howdah, hdfs, env=by_token(file)) == USER
 
@@ -107,7 +120,9 @@ def test_a_proxy_user_gets_a_token_for_someone_else(howdah, hdfs, cluster, file)
 def test_renew_uses_the_ticket_even_where_the_token_is_inherited(howdah, hdfs, oracle, file):
     before = oracle.fetch_token(file, renewer=USER).read_bytes()
     day_ahead = int(time.time() + 86400) * 1000
-    (line,) = howdah.ok("token", "renew", file, env={"HADOOP_TOKEN_FILE_LOCATION": str(file)}).lines
+    (line,) = of_hdfs(
+        howdah.ok("token", "renew", file, env={"HADOOP_TOKEN_FILE_LOCATION": str(file)}).lines
+    )
     assert line["status"] == "renewed" and milliseconds(line["expires"]) >= day_ahead
     assert file.read_bytes() == before
     assert "kinit" in howdah("token", "renew", file, env=by_token(file), status=1).stderr
@@ -115,7 +130,7 @@ def test_renew_uses_the_ticket_even_where_the_token_is_inherited(howdah, hdfs, o
 
 def test_only_the_renewer_renews(howdah, hdfs, cluster, file):
     howdah.ok("token", "get", file, "--renewer", COLLEAGUE)
-    (line,) = howdah("token", "renew", file, status=1).lines
+    (line,) = of_hdfs(howdah("token", "renew", file, status=1).lines)
     assert (line["status"], line["error"]["code"]) == ("failed", "permission-denied")
     howdah.ok("token", "renew", file, env=cluster.environment(COLLEAGUE))
 
@@ -128,7 +143,7 @@ def test_cancel_revokes_the_token_and_takes_it_out(howdah, hdfs, oracle, file, t
     copy = tmp_path / "copy"
     copy.write_bytes(file.read_bytes())
     result = howdah.ok("token", "cancel", file, env=by_token(file) if login == "token" else {})
-    assert sorted(result.column("status")) == ["cancelled", "skipped"]
+    assert statuses(result) == ["cancelled", "skipped"]
     assert howdah.ok("token", "show", file).column("kind") == ["YARN_AM_RM_TOKEN"]
     with pytest.raises(JavaError, match="InvalidToken"):
         oracle.with_tokens(copy).stat("/")
@@ -138,12 +153,9 @@ def test_cancel_revokes_the_token_and_takes_it_out(howdah, hdfs, oracle, file, t
 def test_one_failure_does_not_stop_the_others(howdah, hdfs, clusters, file):
     clusters["secure-ha"].oracle.fetch_token(file)
     howdah.ok("token", "get", file)
-    assert sorted(howdah.ok("token", "renew", file, "--cluster=/").column("status")) == [
-        "renewed",
-        "skipped",
-    ]
+    assert statuses(howdah.ok("token", "renew", file, "--cluster=/")) == ["renewed", "skipped"]
     result = howdah("token", "cancel", file)
-    assert result.status != 0 and sorted(result.column("status")) == ["cancelled", "failed"]
+    assert result.status != 0 and statuses(result) == ["cancelled", "failed"]
     assert "ha-hdfs:secure-ha" in result.stderr and "--conf" in result.stderr
     assert howdah.ok("token", "show", file).column("service") == ["ha-hdfs:secure-ha"]
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from harness import federation, java, profiles, secured, site_files
+from harness import federation, java, kms, profiles, secured, site_files
 from harness.daemon import Daemon
 from harness.kdc import Kdc
 from harness.oracle import JavaError, Oracle, OracleProcess
@@ -23,6 +23,7 @@ _MAIN_CLASSES = {
     "journal": "org.apache.hadoop.hdfs.qjournal.server.JournalNode",
     "annex": "org.apache.hadoop.hdfs.server.namenode.NameNode",
     "router": "MountingRouter",
+    "kms": "org.apache.hadoop.crypto.key.kms.server.KMSWebServer",
 }
 _OPTIMISED = ("-XX:+UseParallelGC", "-Xms512m", "-Xmx4g")
 # From a NameNode that is still starting, and from a connection to the one before it.
@@ -88,6 +89,11 @@ class Cluster:
 
     def daemon(self, name: str) -> Daemon:
         return next(each for each in self.daemons if each.name == name)
+
+    @property
+    def kms(self) -> Daemon:
+        """Only a profile with `kms` has one."""
+        return self.daemon("kms")
 
     def environment(self, user: str = profiles.USER) -> dict[str, str]:
         """The variables that point a client at this cluster, by default as the ordinary user."""
@@ -163,6 +169,8 @@ class Cluster:
             self._spawn(self.daemon("annex"), "-Dhowdah.format=true")
             self._spawn(self.daemon("router"))
             self.daemon("journal").wait_until_listening()
+        if self.profile.kms:
+            self._spawn(self.kms)
         first, *standbys = self.namenodes
         self._spawn(first, "-Dhowdah.format=true")
         for daemon in self.datanodes:
@@ -174,6 +182,8 @@ class Cluster:
             shutil.copytree(first.directory / "name", standby.directory / "name", ignore=unlocked)
             self._spawn(standby)
         self._wait_until_serving()
+        if self.profile.kms:
+            oracle.create_key(kms.KEY)
         oracle.mkdirs("/tmp")
         oracle.set_permission("/tmp", 0o1777)
         for user in (profiles.USER, profiles.COLLEAGUE, getpass.getuser()):
@@ -227,6 +237,8 @@ class Cluster:
             f"-Djava.io.tmpdir={daemon.directory}",
         ]
         conf_dir = daemon.directory / "conf"
+        if daemon.name == "kms":
+            flags.append(f"-Dkms.config.dir={conf_dir}")
         command = java.command("Launcher", conf_dir, release=self.profile.release, flags=flags)
         main_class = _MAIN_CLASSES[daemon.name.rstrip("0123456789")]
         if self.profile.kerberos and daemon in self.namenodes:

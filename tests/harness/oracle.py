@@ -219,8 +219,8 @@ class Oracle:
         return file
 
     def read_tokens(self, file: Path) -> Sequence[dict[str, Any]]:
-        """What Java finds in a local token file. `encoded` is the form that HADOOP_TOKEN takes."""
-        return [*self.call("readTokens", file=str(file))]
+        """What Java finds in a token file, by kind. `encoded` is the form for HADOOP_TOKEN."""
+        return sorted(self.call("readTokens", file=str(file)), key=lambda token: token["kind"])
 
     def cancel_tokens(self, file: Path) -> None:
         self.call("cancelTokens", file=str(file))
@@ -240,6 +240,14 @@ class Oracle:
     def set_erasure_coding(self, path: str, policy: str = "XOR-2-1-1024k") -> None:
         """Adds and enables a policy, and sets it on a directory. The default needs 3 DataNodes."""
         self.superuser.call("setErasureCoding", path=path, policy=policy)
+
+    def create_key(self, name: str, cipher: str = "AES/CTR/NoPadding", bits: int = 128) -> None:
+        """Makes a key in the KMS, or a new version of one that is there."""
+        self.superuser.call("createKey", name=name, cipher=cipher, bits=bits)
+
+    def create_zone(self, path: str, key: str) -> None:
+        """Makes an empty directory an encryption zone with a trash, as `hdfs crypto` does."""
+        self.superuser.call("createZone", path=path, key=key)
 
     def safe_mode(self, action: Literal["ENTER", "LEAVE", "GET"] = "GET") -> bool:
         """Whether the NameNode is in safe mode afterwards."""

@@ -36,6 +36,8 @@ class Profile:
     kerberos: bool = False
     #: With an observer, a second nameservice, a router and a mount table: see federation.py.
     federated: bool = False
+    #: With a KMS, so that it can have encryption zones. See kms.py.
+    kms: bool = False
     #: What clients find in HADOOP_CONF_DIR. The daemons have it too.
     site: Settings = field(default_factory=dict)
     #: What only the daemons have.
@@ -88,6 +90,7 @@ _SECURED = (
         "secure",
         datanodes=3,
         kerberos=True,
+        kms=True,
         site={**protection("privacy"), **_AES},
         server=_ANY_LEVEL,
     ),
@@ -147,6 +150,7 @@ PROFILES = {
         Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),
         Profile("striped", datanodes=5, server=_STRIPED),
         Profile("striped-wide", datanodes=14, server=_STRIPED),
+        Profile("simple-kms", datanodes=1, kms=True, site={"dfs.replication": 1}, server=_TESTING),
         *_SECURED,
     )
 }

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import federation, profiles, secured
+from harness import federation, kms, profiles, secured
 from harness.profiles import LOOPBACK, PROXY_HOST, Profile, Settings
 
 #: Each daemon's ports, by what they serve. The first is the one that clients know it by.
@@ -51,31 +51,39 @@ def choose_ports(profile: Profile) -> Ports:
     kdc = {"kdc": {"kdc": next(free)}} if profile.kerberos else {}
     added = federation.SERVICES if profile.federated else {}
     federated = {name: {service: next(free) for service in added[name]} for name in added}
-    return {**kdc, **federated} | {
+    key_server = {"kms": {"http": next(free)}} if profile.kms else {}
+    numbered = {
         f"{role}{number + 1}": {service: next(free) for service in services}
         for role, count, services in roles
         for number in range(count)
     }
+    return {**kdc, **federated, **key_server, **numbered}
+
+
+def _write_file(path: Path, settings: Settings) -> None:
+    root = ElementTree.Element("configuration")
+    for key, value in settings.items():
+        element = ElementTree.SubElement(root, "property")
+        ElementTree.SubElement(element, "name").text = key
+        text = str(value).lower() if isinstance(value, bool) else str(value)
+        ElementTree.SubElement(element, "value").text = text
+    ElementTree.indent(root)
+    ElementTree.ElementTree(root).write(path, encoding="utf-8")
 
 
 def write_settings(directory: Path, settings: Settings) -> None:
     """Makes `directory` a HADOOP_CONF_DIR."""
     directory.mkdir(parents=True, exist_ok=True)
     for name, holds_dfs_keys in (("core-site.xml", False), ("hdfs-site.xml", True)):
-        root = ElementTree.Element("configuration")
-        for key, value in settings.items():
-            if key.startswith("dfs.") == holds_dfs_keys:
-                element = ElementTree.SubElement(root, "property")
-                ElementTree.SubElement(element, "name").text = key
-                text = str(value).lower() if isinstance(value, bool) else str(value)
-                ElementTree.SubElement(element, "value").text = text
-        ElementTree.indent(root)
-        ElementTree.ElementTree(root).write(directory / name, encoding="utf-8")
+        keys = (key for key in settings if key.startswith("dfs.") == holds_dfs_keys)
+        _write_file(directory / name, {key: settings[key] for key in keys})
 
 
 def client_settings(profile: Profile, ports: Ports) -> Settings:
     namenodes = [name for name in ports if name.startswith("namenode")]
     settings = {**(secured.client_settings(profile) if profile.kerberos else {}), **profile.site}
+    if "kms" in ports:
+        settings["hadoop.security.key.provider.path"] = kms.provider(ports["kms"]["http"])
     if len(namenodes) == 1:
         settings["fs.defaultFS"] = f"hdfs://{LOOPBACK}:{ports[namenodes[0]]['rpc']}"
     else:
@@ -111,13 +119,23 @@ def _own_settings(profile: Profile, home: Path, ports: Mapping[str, int]) -> Set
     return settings
 
 
+def _write_kms_site(profile: Profile, home: Path, port: int, client: Settings) -> None:
+    security = {key: client[key] for key in client if key.startswith("hadoop.security.auth")}
+    write_settings(home / "conf", {**security, **_EVERY_DAEMON, "hadoop.tmp.dir": str(home)})
+    rules = client.get("hadoop.security.auth_to_local")
+    _write_file(home / "conf" / "kms-site.xml", kms.site(profile, home, port, rules))
+    _write_file(home / "conf" / "kms-acls.xml", kms.ACLS)
+
+
 def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
     """Writes conf/ for clients, NAME/conf/ for each daemon, and the JVMs' hosts file."""
     client = client_settings(profile, ports)
     write_settings(directory / "conf", client)
+    if profile.kms:
+        _write_kms_site(profile, directory / "kms", ports["kms"]["http"], client)
     if profile.kerberos:
         client = {**client, **secured.daemon_settings(profile, directory)}
-    for name in ports.keys() - {"kdc"}:
+    for name in ports.keys() - {"kdc", "kms"}:
         home = directory / name
         own = {"hadoop.tmp.dir": str(home), **_own_settings(profile, home, ports[name])}
         if profile.federated:

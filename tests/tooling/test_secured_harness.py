@@ -20,9 +20,7 @@ def test_java_reads_with_a_token_what_it_wrote_with_a_keytab(hdfs, oracle, tmp_p
     hdfs.write("a", b"content")
     file = oracle.fetch_token(tmp_path / "tokens", form=form)
     assert file.read_bytes()[:5] == b"HDTS" + bytes([form == "protobuf"])
-    assert [token["owner"] for token in oracle.read_tokens(file)] == [
-        hdfs.cluster.kdc.principal(USER)
-    ]
+    assert oracle.read_tokens(file)[0]["owner"] == hdfs.cluster.kdc.principal(USER)
     assert oracle.with_tokens(file).read(hdfs.path("a")) == b"content"
 
 

@@ -17,6 +17,7 @@
 #include "hadoop/wire/blocks.h"
 #include "hadoop/wire/framing.h"
 #include "hadoop/wire/writable.h"
+#include "net/url.h"
 #include "security.upb.h"
 
 namespace howdah::hadoop {
@@ -31,6 +32,12 @@ Token take_token(std::string_view& bytes) {
     *field = take_text(bytes);
   }
   return token;
+}
+
+void append_token(std::string& out, const Token& token) {
+  for (const auto* field : {&token.identifier, &token.password, &token.kind, &token.service}) {
+    append_text(out, *field);
+  }
 }
 
 void parse_writable(std::string_view bytes, Credentials& into) {
@@ -62,10 +69,8 @@ void parse_protobuf(std::string_view bytes, Credentials& into) {
 void append_writable(std::string& out, const Credentials& credentials) {
   append_vint(out, std::ssize(credentials.tokens));
   for (const auto& [alias, token] : credentials.tokens) {
-    for (const auto* text :
-         {&alias, &token.identifier, &token.password, &token.kind, &token.service}) {
-      append_text(out, *text);
-    }
+    append_text(out, alias);
+    append_token(out, token);
   }
   append_vint(out, std::ssize(credentials.secrets));
   for (const auto& [alias, secret] : credentials.secrets) {
@@ -90,13 +95,8 @@ void append_protobuf(std::string& out, const Credentials& credentials) {
   append_delimited(out, arena.serialize(wire_TokenFile_serialize, file));
 }
 
-/// A token as Hadoop puts it in URLs and variables: Writable, in base64's URL alphabet.
 void add_encoded_token(std::string text, Credentials& into) {
-  std::ranges::replace(text, '-', '+');
-  std::ranges::replace(text, '_', '/');
-  const std::string bytes = decode_base64(text).value_or("");
-  std::string_view rest = bytes;
-  const auto token = attempt([&] { return take_token(rest); });
+  const auto token = decode_token(std::move(text));
   if (!token) fail(ErrorCode::configuration, "HADOOP_TOKEN or hadoop.tokens holds no valid token");
   into.tokens[token->service] = *token;
 }
@@ -166,6 +166,19 @@ Credentials inherited_credentials(const Configuration& configuration, bool with_
     credentials.sources.emplace_back("HADOOP_TOKEN or hadoop.tokens");
   }
   return credentials;
+}
+
+std::string encode_token(const Token& token) {
+  std::string bytes;
+  append_token(bytes, token);
+  return net::encode_base64_url(bytes);
+}
+
+std::optional<Token> decode_token(std::string text) {
+  const std::string bytes = net::decode_base64_url(std::move(text)).value_or("");
+  std::string_view rest = bytes;
+  auto token = attempt([&] { return take_token(rest); });
+  return token ? std::optional(*std::move(token)) : std::nullopt;
 }
 
 DelegationIdentity identity_of(const Token& token) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,10 @@ TokenFileFormat read_token_file(const std::string& path, Credentials& into);
 /// The tokens that this process was handed: by hadoop.token.files, HADOOP_TOKEN_FILE_LOCATION,
 /// hadoop.tokens and HADOOP_TOKEN. A file that is named and missing is an error.
 Credentials inherited_credentials(const Configuration& configuration, bool with_variables = true);
+
+/// A token as Hadoop puts it in URLs and variables: Writable, in base64's URL alphabet.
+std::string encode_token(const Token& token);
+std::optional<Token> decode_token(std::string text);
 
 /// The public part of a delegation token.
 struct DelegationIdentity {

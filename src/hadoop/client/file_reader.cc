@@ -97,7 +97,6 @@ FileLayout locate_readable(Session& session, const std::string& path) {
     auto locating = session.namenode.locate(path);
     session.server_defaults();  // Needed to reach a DataNode; this way it shares the round trip.
     FileLayout layout = locating.get();
-    require_plain(layout.encoding);
     if (layout.encoding.erasure) require_supported(*layout.encoding.erasure);
     if (!layout.open_block) return layout;
     if (layout.encoding.erasure) {
@@ -127,6 +126,9 @@ FileReader::FileReader(std::shared_ptr<Cluster> cluster, std::string path)
   has_open_block_ = layout.open_block.has_value();
   blocks_ = std::move(layout.blocks);
   erasure_ = std::move(layout.encoding.erasure);
+  if (const auto& encryption = layout.encoding.encryption) {
+    key_ = cluster_->session().zones.unlock(*encryption);
+  }
   std::uint64_t covered = 0;
   for (const LocatedBlock& located : blocks_) {
     if (located.offset != covered) fail(ErrorCode::protocol, "the NameNode lists blocks with gaps");
@@ -145,6 +147,12 @@ void FileReader::stream(std::uint64_t offset, std::uint64_t length, const Sink& 
   if (offset > size_ || length > size_ - offset) {
     fail(ErrorCode::usage, "{} bytes at offset {} lie outside its {} bytes", length, offset, size_);
   }
+  if (!key_) return stream_stored(offset, length, sink);
+  Cipher cipher = key_->cipher_at(offset);
+  stream_stored(offset, length, [&](std::string_view bytes) { pass_through(cipher, bytes, sink); });
+}
+
+void FileReader::stream_stored(std::uint64_t offset, std::uint64_t length, const Sink& sink) const {
   while (length > 0) {
     const LocatedBlock& located =
         *std::prev(std::ranges::upper_bound(blocks_, offset, {}, &LocatedBlock::offset));

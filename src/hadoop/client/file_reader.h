@@ -28,11 +28,15 @@ class FileReader {
   void stream(std::uint64_t offset, std::uint64_t length, const Sink& sink) const;
 
  private:
+  /// As `stream`, with the bytes as the DataNodes have them.
+  void stream_stored(std::uint64_t offset, std::uint64_t length, const Sink& sink) const;
+
   std::shared_ptr<Cluster> cluster_;
   std::string path_;
   /// Without gaps from offset 0.
   std::vector<LocatedBlock> blocks_;
   std::optional<ErasurePolicy> erasure_;
+  std::optional<FileKey> key_;
   std::uint64_t size_ = 0;
   bool has_open_block_ = false;
 };

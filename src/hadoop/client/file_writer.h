@@ -20,6 +20,7 @@ class FileWriter {
   /// Waits out a dead writer's lease; a live writer's file is `busy`.
   static std::unique_ptr<FileWriter> append(Session& session, const std::string& path);
 
+  /// For `create` and `append`, which also get the key of a file in an encryption zone.
   FileWriter(Session& session, OpenFile file, Checksum checksum);
 
   void write(std::string_view bytes) { content_->write(bytes); }
@@ -35,6 +36,9 @@ class FileWriter {
   void release();
 
  private:
+  /// From here on, what is written is encrypted.
+  void encrypt_with(const FileKey& key);
+
   Session& session_;
   const OpenFile file_;
   std::unique_ptr<ContentWriter> content_;

@@ -28,11 +28,4 @@ const std::vector<std::string>& Session::snapshot_roots() {
   return snapshot_roots_.get([this] { return namenode.snapshot_roots(); });
 }
 
-void require_plain(const Encoding& encoding) {
-  if (encoding.encrypted) {
-    fail(ErrorCode::unsupported,
-         "this is in an encryption zone, which howdah does not support yet");
-  }
-}
-
 }  // namespace howdah::hadoop

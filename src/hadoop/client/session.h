@@ -8,6 +8,7 @@
 #include "hadoop/client/lease_keeper.h"
 #include "hadoop/client/settings.h"
 #include "hadoop/client/suspects.h"
+#include "hadoop/client/zones.h"
 
 namespace howdah::hadoop {
 
@@ -27,6 +28,7 @@ class Session {
   Suspects read_suspects;
   /// Kept out of new pipelines.
   Suspects write_suspects;
+  Zones zones{*this};
 
  private:
   Remembered<ServerDefaults> defaults_;
@@ -45,8 +47,5 @@ class Cluster {
   const Settings settings_;
   PerProcess<Session> session_;
 };
-
-/// Refuses a file that is encrypted.
-void require_plain(const Encoding& encoding);
 
 }  // namespace howdah::hadoop

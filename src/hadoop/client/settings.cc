@@ -218,6 +218,25 @@ WriteSettings write_settings(const Configuration& configuration, const RpcChanne
                                               rpc.connection.call_timeout / 2)};
 }
 
+KmsSettings kms_settings(const Configuration& configuration, std::string_view authority,
+                         const Identity& identity, bool may_fall_back) {
+  const Keys keys(configuration);
+  const auto& secrets = identity.credentials->secrets;
+  const auto handed = secrets.find(key_provider_secret(authority));
+  const Duration timeout = keys.pause("hadoop.security.kms.client.timeout", 60s, 1s);
+  return {.handed_uri = handed == secrets.end() ? "" : handed->second,
+          .configured_uri = configuration.get("hadoop.security.key.provider.path").value_or(""),
+          .ignore_namenode_uri =
+              configuration.get_bool("dfs.client.ignore.namenode.default.kms.uri", false),
+          .identity = identity,
+          .may_fall_back = may_fall_back,
+          .ca_file = configuration.get("howdah.tls.ca.file").value_or(""),
+          .timeout = timeout > 0ms ? timeout : 60s,
+          .failovers = keys.count<unsigned>("hadoop.security.kms.client.failover.max.retries"),
+          .first_pause = keys.pause("hadoop.security.kms.client.failover.sleep.base.millis", 100ms),
+          .longest_pause = keys.pause("hadoop.security.kms.client.failover.sleep.max.millis", 2s)};
+}
+
 }  // namespace
 
 Settings read_settings(const Configuration& configuration, std::string_view authority,
@@ -246,6 +265,8 @@ Settings read_settings(const Configuration& configuration, std::string_view auth
   settings.datanodes.is_secure = identity.kerberos || token;
   settings.rpc.connection.security.token = std::move(token);
   settings.write = write_settings(configuration, settings.rpc);
+  settings.kms =
+      kms_settings(configuration, authority, given, settings.rpc.connection.security.may_fall_back);
   for (const NameNodeAddress& namenode : settings.namenodes) {
     settings.rpc.servers.push_back(namenode.rpc);
   }

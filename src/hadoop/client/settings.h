@@ -7,6 +7,7 @@
 
 #include "hadoop/conf/configuration.h"
 #include "hadoop/datanode/datanodes.h"
+#include "hadoop/kms/kms_settings.h"
 #include "hadoop/namenode/nameservice.h"
 #include "hadoop/namenode/observer_options.h"
 #include "hadoop/rpc/channel.h"
@@ -53,6 +54,7 @@ struct Settings {
   ObserverOptions observers;
   DataNodeOptions datanodes;
   WriteSettings write;
+  KmsSettings kms;
   /// How often to ask for a block's locations again after all its replicas failed.
   unsigned read_rounds = 0;
   Duration read_pause{};

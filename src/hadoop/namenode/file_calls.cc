@@ -19,8 +19,18 @@ ErasurePolicy policy_of(const wire_ErasurePolicy* policy) {
           .cell_size = wire_ErasurePolicy_cell_size(policy)};
 }
 
+std::optional<Encryption> encryption_of(const wire_Encryption* encryption) {
+  if (encryption == nullptr) return std::nullopt;
+  return Encryption{.suite = wire_Encryption_suite(encryption),
+                    .protocol_version = wire_Encryption_protocol_version(encryption),
+                    .wrapped_key = copy(wire_Encryption_wrapped_key(encryption)),
+                    .iv = copy(wire_Encryption_iv(encryption)),
+                    .key_name = copy(wire_Encryption_key_name(encryption)),
+                    .key_version = copy(wire_Encryption_key_version(encryption))};
+}
+
 Encoding encoding_of(const wire_Encryption* encryption, const wire_ErasurePolicy* erasure) {
-  Encoding encoding{.encrypted = encryption != nullptr};
+  Encoding encoding{.encryption = encryption_of(encryption)};
   if (erasure != nullptr) encoding.erasure = policy_of(erasure);
   return encoding;
 }
@@ -47,6 +57,7 @@ OpenFile open_file_of(const std::string& path, const wire_Status* status) {
   if (status == nullptr) fail(ErrorCode::protocol, "the NameNode did not describe the open file");
   return {.path = path,
           .id = wire_Status_id(status),
+          .length = wire_Status_length(status),
           .block_size = wire_Status_block_size(status),
           .replication = wire_Status_replication(status),
           .encoding = encoding_of(wire_Status_encryption(status), wire_Status_erasure(status)),
@@ -81,6 +92,15 @@ Future<FileLayout> NameNode::locate(std::string_view path) {
                 wire_LocateReply_parse_ex, layout_of);
 }
 
+Future<std::optional<Encryption>> NameNode::encryption(std::string_view path) {
+  return decode(
+      call_with_name(channel_, {.name = "getFileInfo"}, path), wire_StatusReply_parse_ex,
+      [](const wire_StatusReply* reply) {
+        const wire_Status* status = wire_StatusReply_status(reply);
+        return encryption_of(status != nullptr ? wire_Status_encryption(status) : nullptr);
+      });
+}
+
 Future<void> NameNode::report_corrupt(const LocatedBlock& block) {
   const Arena arena;
   auto* request = wire_ReportCorruptRequest_new(arena);
@@ -100,6 +120,7 @@ Future<OpenFile> NameNode::create(const std::string& path, const NewFile& settin
   wire_CreateRequest_set_with_parents(request, true);
   wire_CreateRequest_set_replication(request, settings.replication);
   wire_CreateRequest_set_block_size(request, settings.block_size);
+  wire_CreateRequest_add_zone_protocol_versions(request, zone_protocol_version, arena);
   return decode(channel_.call({.name = "create", .effect = Effect::at_most_once},
                               arena.serialize(wire_CreateRequest_serialize, request)),
                 wire_StatusReply_parse_ex, [path](const wire_StatusReply* reply) {

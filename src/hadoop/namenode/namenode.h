@@ -10,6 +10,7 @@
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/erasure/policy.h"
+#include "hadoop/kms/encryption.h"
 #include "hadoop/namenode/namenode_channel.h"
 #include "howdah/entry.h"
 
@@ -23,6 +24,8 @@ struct ServerDefaults {
   bool encrypt_transfer = false;
   bool has_trash = false;
   bool trash_in_snapshot_roots = false;
+  /// Empty if there is none, and before Hadoop 2.8.
+  std::string key_provider;
 };
 
 struct Listing {
@@ -32,7 +35,7 @@ struct Listing {
 
 /// How a file's bytes are stored, where that is not as plain replicas.
 struct Encoding {
-  bool encrypted = false;
+  std::optional<Encryption> encryption;
   std::optional<ErasurePolicy> erasure;
 };
 
@@ -50,6 +53,8 @@ struct OpenFile {
   std::string path;
   /// Sent with every call, so that writing goes on if the file is renamed.
   std::uint64_t id = 0;
+  /// When it was opened.
+  std::uint64_t length = 0;
   std::uint64_t block_size = 0;
   std::uint32_t replication = 0;
   Encoding encoding;
@@ -108,6 +113,8 @@ class NameNode {
 
   /// Every block of the file, so that a reader never mixes two versions of it.
   Future<FileLayout> locate(std::string_view path);
+  /// None if the file is missing or in no encryption zone.
+  Future<std::optional<Encryption>> encryption(std::string_view path);
   /// `block` lists only the corrupt replicas.
   Future<void> report_corrupt(const LocatedBlock& block);
   /// Never overwrites.
@@ -132,8 +139,10 @@ class NameNode {
   /// Takes the lease from whoever has it and has the file closed; true once it is.
   Future<bool> recover_lease(std::string_view path);
 
-  // Keys and delegation tokens (security_calls.cc).
+  // Zones, keys and delegation tokens (security_calls.cc).
 
+  /// The root of the encryption zone that holds `path`, if one does.
+  Future<std::optional<std::string>> zone_root(std::string_view path);
   Future<TransferKey> transfer_key();
   /// None on a cluster without security. Its service is left for the caller to set.
   Future<std::optional<Token>> get_token(std::string_view renewer);

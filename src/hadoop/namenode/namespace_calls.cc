@@ -87,7 +87,8 @@ ServerDefaults defaults_of(const wire_DefaultsReply* reply) {
           .checksum_type = wire_DefaultsReply_Defaults_checksum_type(defaults),
           .encrypt_transfer = wire_DefaultsReply_Defaults_encrypt_transfer(defaults),
           .has_trash = wire_DefaultsReply_Defaults_trash_minutes(defaults) > 0,
-          .trash_in_snapshot_roots = wire_DefaultsReply_Defaults_trash_in_snapshot_roots(defaults)};
+          .trash_in_snapshot_roots = wire_DefaultsReply_Defaults_trash_in_snapshot_roots(defaults),
+          .key_provider = copy(wire_DefaultsReply_Defaults_key_provider(defaults))};
 }
 
 std::vector<std::string> roots_of(const wire_SnapshotRootsReply* reply) {

@@ -26,6 +26,15 @@ TransferKey key_of(const wire_TransferKeyReply* reply) {
 
 }  // namespace
 
+Future<std::optional<std::string>> NameNode::zone_root(std::string_view path) {
+  return decode(call_with_name(channel_, {.name = "getEZForPath"}, path), wire_ZoneReply_parse_ex,
+                [](const wire_ZoneReply* reply) {
+                  const auto* zone = wire_ZoneReply_zone(reply);
+                  return zone == nullptr ? std::nullopt
+                                         : std::optional(copy(wire_ZoneReply_Zone_path(zone)));
+                });
+}
+
 Future<TransferKey> NameNode::transfer_key() {
   return decode(channel_.call({.name = "getDataEncryptionKey"}, {}), wire_TransferKeyReply_parse_ex,
                 key_of);

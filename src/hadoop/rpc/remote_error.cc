@@ -25,8 +25,6 @@ struct Rule {
 constexpr std::string_view secured =
     "the cluster is secured with Kerberos, and this configuration is not; give the cluster's own "
     "with --conf or HADOOP_CONF_DIR";
-constexpr std::string_view encrypted =
-    "this is in an encryption zone, which howdah does not support yet";
 constexpr std::string_view striped =
     "an erasure-coded file cannot be appended to; write a new file, or replace this one";
 constexpr std::string_view no_proxy =
@@ -71,7 +69,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"ObserverRetryOnActiveException", "", unavailable},
     {"RetriableException", "", unavailable},
     {"NotReplicatedYetException", "", unavailable},
-    {"UnknownCryptoProtocolVersionException", "", unsupported, encrypted},
+    {"UnknownCryptoProtocolVersionException", "", unsupported},
+    {"RetryStartFileException", "", unavailable},
     {"UnresolvedPathException", "", unsupported,
      "the path goes through a symbolic link, which howdah does not follow on HDFS"},
     {"UnsupportedOperationException", "Append on EC file", unsupported, striped},
@@ -79,10 +78,11 @@ constexpr auto rules = std::to_array<Rule>({
     {"UnsupportedOperationException", "", unsupported},
     {"RpcNoSuchMethodException", "", unsupported},
     {"RpcNoSuchProtocolException", "", protocol, "the server is not a NameNode; check the port"},
-    {"IOException", "encryption zone", unsupported, encrypted},
     {"IOException", "no eligible destination in the same namespace", unsupported,
      "they are in different namespaces behind the router; copy it, then delete it"},
     {"IOException", "is in a read only mount point", permission_denied},
+    {"IOException", "under re-encryption", unavailable},
+    {"IOException", "can't be moved", unsupported},
     {"IOException", "must both be directories", already_exists, "already exists"},
     {"IOException", "destination directory is not empty", already_exists, "already exists"},
     {"IOException", "is a directory or file under source", invalid_path},

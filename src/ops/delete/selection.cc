@@ -41,9 +41,16 @@ void Selection::start_matches(const Sink& sink) {
 
 /// A walk that went into the trash would find what it had just put there, and delete it for good.
 bool Selection::is_trash(const WalkStep& directory) const {
-  if (removal_->permanent) return false;
+  // The name spares asking the server about every directory of a walk.
+  if (removal_->permanent || !directory.path.contains(trash_name)) return false;
   const std::optional<std::string> trash = root_.store->trash_root(directory.path);
-  return trash && is_within(directory.path, *trash) && !is_within(root_.path, *trash);
+  if (!trash) return false;
+  const auto leads_into = [&](std::string_view place) {
+    return is_within(directory.path, place) && !is_within(root_.path, place);
+  };
+  // A zone's trash has those of other users beside it.
+  const std::string_view above = parent_path(*trash);
+  return leads_into(*trash) || (base_name(above) == trash_name && leads_into(above));
 }
 
 bool Selection::is_matched(const WalkStep& step) const {

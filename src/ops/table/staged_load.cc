@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "ops/table/recovery.h"
+#include "store/trash.h"
 
 namespace howdah::table {
 namespace {
@@ -16,6 +17,11 @@ constexpr Duration undo_grace = std::chrono::seconds(30);
 bool may_have_acted(const Error& error) {
   return error.code() == ErrorCode::outcome_unknown || error.code() == ErrorCode::cancelled ||
          error.code() == ErrorCode::io;
+}
+
+/// Whether a load passes over the entry. The root of an encryption zone holds everyone's trash.
+bool is_no_data(std::string_view name) {
+  return name.starts_with(private_prefix) || name == trash_name;
 }
 
 }  // namespace
@@ -80,7 +86,7 @@ void StagedLoad::prepare_directory() {
 
 void StagedLoad::check_mode(const std::vector<Listed>& entries, bool may_replace) const {
   for (const Listed& entry : entries) {
-    if (entry.name.starts_with(private_prefix)) continue;
+    if (is_no_data(entry.name)) continue;
     if (mode_ == LoadMode::create) {
       fail(ErrorCode::not_empty, "{}: is not empty (it holds {}); give --append or --overwrite",
            store_->url(directory_), entry.name);
@@ -199,7 +205,7 @@ void StagedLoad::swap_files(const Transaction& locked, bool may_replace) {
   for (const Listed& entry : entries) {
     if (entry.name == success_name) {
       set_aside(entry.name).get();
-    } else if (mode_ == LoadMode::overwrite && !entry.name.starts_with(private_prefix)) {
+    } else if (mode_ == LoadMode::overwrite && !is_no_data(entry.name)) {
       replaced.push_back(entry.name);
     }
   }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <ranges>
 
 #include "base/path.h"
 #include "base/text.h"
 #include "connection/connections.h"
 #include "hadoop/auth/credentials.h"
+#include "hadoop/kms/key_provider.h"
 #include "store/local/local_store.h"
 #include "store/staged_writer.h"
 
@@ -55,7 +57,8 @@ hadoop::Credentials read_tokens(const std::string& path) {
 TokenInfo describe(const Token& token) {
   TokenInfo info{.kind = token.kind, .service = token.service};
   // Other kinds have identifiers of their own design.
-  if (!to_lower(token.kind).contains("delegation") && token.kind != "kms-dt") return info;
+  if (!to_lower(token.kind).contains("delegation") && token.kind != hadoop::kms_token_kind)
+    return info;
   if (const auto identity = attempt([&] { return hadoop::identity_of(token); })) {
     info.owner = identity->owner;
     info.renewer = identity->renewer;
@@ -85,6 +88,11 @@ class Issuers {
 
   /// Null if the token is none of our business.
   TokenIssuer* of(const Token& token) {
+    // Such a token names its server, so any cluster's settings will do to reach it.
+    if (!are_given_ && token.kind == hadoop::kms_token_kind) {
+      if (issuers_.empty()) issuers_.push_back(issuer_at(client_, "/"));
+      return issuers_.front().get();
+    }
     for (const auto& issuer : issuers_) {
       if (issuer->recognises(token)) return issuer.get();
     }
@@ -145,24 +153,31 @@ void get_tokens(const Client& client, const TokenOptions& options, const OnToken
     const std::unique_ptr<TokenIssuer> issuer = issuer_at(client, path);
     const auto is_its = [&](const Token& token) { return issuer->recognises(token); };
     const std::string connection = client.connections().source_of(path).connection;
-    if (const auto known = std::ranges::find_if(issued, is_its); known != issued.end()) {
-      if (connection_of[known->service] == connection) continue;
-      fail(ErrorCode::usage,
-           "two of the clusters file their tokens as {}, and a file holds one of a name; get each "
-           "into a file of its own",
-           known->service);
+    bool is_done = false;
+    for (const Token& known : issued | std::views::filter(is_its)) {
+      if (connection_of[known.service] != connection) {
+        fail(ErrorCode::usage,
+             "two of the clusters file their tokens as {}, and a file holds one of a name; get "
+             "each into a file of its own",
+             known.service);
+      }
+      // Clusters may share a KMS, so only a NameNode's token shows that this one has been asked.
+      is_done = is_done || known.kind == hadoop::hdfs_token_kind;
     }
+    if (is_done) continue;
     const auto tokens = attempt([&] { return issuer->issue(options.renewer); });
     const std::string url = client.connections().resolve(path, Intent::read).store->url("");
     if (!tokens) throw tokens.error().about(url);
-    if (tokens->empty())
+    if (tokens->tokens.empty())
       fail(ErrorCode::unsupported, "{} is not secured, so it has no tokens", url);
     std::erase_if(file.credentials.tokens, [&](const auto& item) { return is_its(item.second); });
-    for (const Token& token : *tokens) {
-      file.credentials.tokens[token.service] = token;
+    std::erase_if(issued, is_its);
+    for (const auto& [alias, token] : tokens->tokens) {
+      file.credentials.tokens[alias] = token;
       issued.push_back(token);
       connection_of[token.service] = connection;
     }
+    for (const auto& [alias, secret] : tokens->secrets) file.credentials.secrets[alias] = secret;
   }
   file.format = options.file_format.value_or(file.format);
   file.commit();

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "hadoop/rpc/remote_error.h"
+#include "net/url.h"
 #include "store/batch_listing.h"
 #include "store/hdfs/hdfs_files.h"
 #include "store/hdfs/hdfs_tokens.h"
@@ -39,18 +40,15 @@ void require_valid(std::string_view path) {
   if (path.contains(':')) fail(ErrorCode::invalid_path, "HDFS names cannot hold ':'");
 }
 
-std::string percent_encode(std::string_view path) {
-  constexpr std::string_view unreserved =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~/";
-  std::string encoded;
-  for (const char c : path) {
-    if (unreserved.contains(c)) {
-      encoded += c;
-    } else {
-      encoded += fmt::format("%{:02X}", static_cast<unsigned char>(c));
-    }
+/// The nearest directory above `path` that has a trash of its own, or empty: the root of an
+/// encryption zone, which nothing can be moved out of, or of snapshots.
+std::string trash_holder(hadoop::Session& session, const std::string& path) {
+  std::string holder = session.zones.root_of(std::string(parent_path(path))).value_or("");
+  if (!session.server_defaults().trash_in_snapshot_roots) return holder;
+  for (const std::string& root : session.snapshot_roots()) {
+    if (root.size() > holder.size() && path != root && is_within(path, root)) holder = root;
   }
-  return encoded;
+  return holder;
 }
 
 class HdfsStore final : public Store, public BatchListing {
@@ -159,13 +157,9 @@ class HdfsStore final : public Store, public BatchListing {
       hadoop::Session& session = cluster_->session();
       const hadoop::ServerDefaults& defaults = session.server_defaults();
       if (!defaults.has_trash && !session.settings.has_trash) return std::nullopt;
-      if (defaults.trash_in_snapshot_roots) {
-        for (const std::string& root : session.snapshot_roots()) {
-          if (path == root || !is_within(path, root)) continue;
-          return join_path(root, ".Trash/" + session.settings.datanodes.identity.effective_user());
-        }
-      }
-      return join_path(session.settings.home, ".Trash");
+      const std::string holder = trash_holder(session, path);
+      if (holder.empty()) return join_path(session.settings.home, ".Trash");
+      return join_path(holder, ".Trash/" + session.settings.datanodes.identity.effective_user());
     });
   }
 
@@ -182,7 +176,7 @@ class HdfsStore final : public Store, public BatchListing {
   std::string web_url(const std::string& path) override {
     return fmt::format("{}/webhdfs/v1{}",
                        cluster_->settings().namenodes[namenode().current_server()].web,
-                       percent_encode(path));
+                       net::percent_encode(path, "/"));
   }
 
  private:

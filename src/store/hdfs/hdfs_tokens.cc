@@ -4,6 +4,7 @@
 
 #include "hadoop/client/session.h"
 #include "hadoop/client/token_choice.h"
+#include "hadoop/kms/kms_client.h"
 
 namespace howdah {
 namespace {
@@ -20,31 +21,64 @@ HdfsStoreOptions preferring_ticket(HdfsStoreOptions options) {
 class HdfsTokenIssuer final : public TokenIssuer {
  public:
   explicit HdfsTokenIssuer(const HdfsStoreOptions& options)
-      : cluster_(settings_of(preferring_ticket(options))),
+      : options_(options),
+        cluster_(settings_of(preferring_ticket(options))),
         services_(hadoop::token_services(*options.configuration, options.authority,
                                          cluster_.settings().namenodes)) {}
 
-  std::vector<hadoop::Token> issue(const std::string& renewer) override {
+  hadoop::Credentials issue(const std::string& given_renewer) override {
     require_kerberos();
-    const std::string& owner = connection().identity.effective_user();
-    auto token = namenode().get_token(renewer.empty() ? owner : renewer).get();
+    const std::string& renewer =
+        given_renewer.empty() ? connection().identity.effective_user() : given_renewer;
+    auto token = namenode().get_token(renewer).get();
     if (!token) return {};
     token->service = services_.front();
-    return {*std::move(token)};
+    hadoop::Credentials issued;
+    issued.tokens[services_.front()] = *std::move(token);
+    if (const std::string& uri = zones().provider_uri(); !uri.empty()) {
+      issued.secrets[hadoop::key_provider_secret(options_.authority)] = uri;
+    }
+    if (has_kms()) issued.tokens[kms_alias()] = zones().kms().get_token(renewer);
+    return issued;
   }
 
-  [[nodiscard]] bool recognises(const hadoop::Token& token) const override {
+  [[nodiscard]] bool recognises(const hadoop::Token& token) override {
+    if (token.kind == hadoop::kms_token_kind) {
+      return has_kms() && hadoop::KeyProvider::parse(zones().provider_uri()).recognises(token);
+    }
     return token.kind == hadoop::hdfs_token_kind && std::ranges::contains(services_, token.service);
   }
 
   Timestamp renew(const hadoop::Token& token) override {
     require_kerberos();
+    if (token.kind == hadoop::kms_token_kind) return kms_of(token).renew_token(token);
     return namenode().renew_token(token).get();
   }
 
-  void cancel(const hadoop::Token& token) override { namenode().cancel_token(token).get(); }
+  void cancel(const hadoop::Token& token) override {
+    if (token.kind == hadoop::kms_token_kind) return kms_of(token).cancel_token(token);
+    namenode().cancel_token(token).get();
+  }
 
  private:
+  hadoop::Zones& zones() { return cluster_.session().zones; }
+  bool has_kms() { return zones().provider_uri().starts_with(hadoop::kms_scheme); }
+
+  /// Where Java looks for the token before it fetches one of its own.
+  std::string kms_alias() {
+    const hadoop::KeyProvider& provider = zones().kms().provider();
+    if (cluster_.settings().kms.configured_uri.empty()) return provider.uri;
+    return provider.token_alias(
+        options_.configuration->get_bool("hadoop.security.token.service.use_ip", true));
+  }
+
+  /// The KMS that the token names, or else the cluster's.
+  hadoop::KmsClient kms_of(const hadoop::Token& token) {
+    const bool names_one = token.service.starts_with(hadoop::kms_scheme);
+    return {names_one ? hadoop::KeyProvider::parse(token.service) : zones().kms().provider(),
+            cluster_.settings().kms};
+  }
+
   hadoop::NameNode& namenode() { return cluster_.session().namenode; }
 
   [[nodiscard]] const hadoop::RpcConnectionOptions& connection() const {
@@ -58,6 +92,7 @@ class HdfsTokenIssuer final : public TokenIssuer {
          "--principal with --keytab");
   }
 
+  HdfsStoreOptions options_;
   hadoop::Cluster cluster_;
   std::vector<std::string> services_;
 };

@@ -1,7 +1,6 @@
 #include "store/viewfs/view_tokens.h"
 
 #include <algorithm>
-#include <iterator>
 
 #include "hadoop/auth/credentials.h"
 
@@ -15,15 +14,18 @@ class JointIssuer final : public TokenIssuer {
  public:
   explicit JointIssuer(Issuers issuers) : issuers_(std::move(issuers)) {}
 
-  std::vector<Token> issue(const std::string& renewer) override {
-    std::vector<Token> tokens;
+  hadoop::Credentials issue(const std::string& renewer) override {
+    hadoop::Credentials all;
     for (const auto& issuer : issuers_) {
-      std::ranges::move(issuer->issue(renewer), std::back_inserter(tokens));
+      hadoop::Credentials its = issuer->issue(renewer);
+      // Clusters that share a KMS need only one token of it.
+      all.tokens.merge(its.tokens);
+      all.secrets.merge(its.secrets);
     }
-    return tokens;
+    return all;
   }
 
-  [[nodiscard]] bool recognises(const Token& token) const override {
+  [[nodiscard]] bool recognises(const Token& token) override {
     return find(token) != issuers_.end();
   }
   Timestamp renew(const Token& token) override { return issuer_of(token).renew(token); }

@@ -10,6 +10,7 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.EnumSet;
@@ -22,6 +23,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.crypto.key.KeyProvider;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileChecksum;
@@ -239,6 +241,25 @@ public final class Operations {
   }
 
   // Delegation tokens.
+
+  public void createKey() throws Exception {
+    KeyProvider keys = fs.getKeyProvider();
+    if (keys.getKeys().contains(text("name"))) {
+      keys.rollNewVersion(text("name"));
+      return;
+    }
+    // The KMS cannot make up a key for every cipher that it can keep one for.
+    int bits = request.get("bits").getAsInt();
+    byte[] material = new byte[bits / 8];
+    new SecureRandom().nextBytes(material);
+    KeyProvider.Options options = KeyProvider.options(CONF).setCipher(text("cipher"));
+    keys.createKey(text("name"), material, options.setBitLength(bits));
+  }
+
+  public void createZone() throws IOException {
+    fs.createEncryptionZone(path(), text("key"));
+    fs.provisionEZTrash(path(), new FsPermission((short) 01777));
+  }
 
   public void fetchToken() throws IOException {
     Credentials credentials = new Credentials();
