@@ -84,6 +84,15 @@ def test_a_mount_point_can_be_emptied(howdah, local, mount):
     assert local.exists("one") and not local.exists("one/d")
 
 
+def test_an_overwrite_replaces_a_mount_points_content_but_no_mount_point(howdah, local, mount):
+    local.touch(["outer/kept", "inner/old"])
+    mount({"link./a": "@/outer", "link./a/b": "@/inner"})
+    assert "mount point" in howdah("load", "/a", "--overwrite", stdin="1\n", status=1).stderr
+    assert sorted(local.files()) == ["inner/old", "outer/kept"]
+    howdah.ok("load", "/a/b", "--overwrite", stdin="2\n")
+    assert howdah.ok("extract", "/a/b").text == "2\n" and not local.exists("inner/old")
+
+
 def test_a_link_that_cannot_be_used_fails_only_its_own_paths(howdah, local, mount):
     local.touch(["f"])
     mount({"link./a": "@", "link./s": "s3a://b/", "linkNfly../n": "@,@", "linkMerge./m": "@,@"})

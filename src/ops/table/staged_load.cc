@@ -70,7 +70,6 @@ std::string StagedLoad::work_path(std::string_view holder) const {
 
 void StagedLoad::prepare_directory() {
   if (mode_ == LoadMode::overwrite) {
-    store_->require_movable(directory_);
     const std::optional<std::string> trash = store_->trash_root(directory_);
     if (directory_ == "/" || (trash && is_within(*trash, directory_))) {
       fail(ErrorCode::usage,
