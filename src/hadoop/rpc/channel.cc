@@ -101,7 +101,7 @@ class RpcChannel::Loop {
     if (!in_flight_.empty()) {
       if (now >= reply_deadline()) connection_->fail_silent();
     } else if (turned_away_) {
-      throw *turned_away_;
+      throw Error(*turned_away_);
     } else if (now >= last_used_ + options_.idle_timeout) {
       connection_.reset();
     }

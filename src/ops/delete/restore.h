@@ -5,6 +5,6 @@
 namespace howdah {
 
 /// Starts what `restore` does. Throws `bad_input` if the two are not in one store.
-Future<void> start_restore(const Location& trash, const Location& original);
+Future<void> start_restore(const Location& named_trash, const Location& named);
 
 }  // namespace howdah
