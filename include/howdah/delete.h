@@ -56,6 +56,8 @@ struct DeleteResult {
   DeleteStatus status = DeleteStatus::failed;
   /// Where a trashed entry is now.
   std::string trash;
+  /// For a directory that would be deleted: a mark of all that it holds, at every depth.
+  std::string digest;
   /// Why it was skipped: "directory", "too-new", "changed", "unmatched", "link" or "trash".
   std::string_view reason;
   /// The files that it stands for. Those in a directory are counted only with `max_files`.
@@ -73,8 +75,12 @@ struct DeleteResult {
 void delete_paths(const Client& client, const DeleteOptions& options,
                   const std::function<void(const DeleteResult&)>& on_result = {});
 
-/// Moves a trashed entry back, given the `trash` and `entry.path` of its result. Missing parents
-/// are made. Throws `already_exists` rather than replace anything.
-void restore(const Client& client, std::string_view trash, std::string_view path);
+/// Moves a trashed entry back, given the `trash`, `entry.path` and `entry.id` of its result.
+/// Missing parents are made. Throws `already_exists` rather than replace anything.
+///
+/// The trash's dated checkpoints are searched too. `id` tells the entry from others that were
+/// deleted under the same name; without it, the one at `trash` is taken, or else the only one.
+void restore(const Client& client, std::string_view trash, std::string_view path,
+             std::uint64_t id = 0);
 
 }  // namespace howdah

@@ -9,6 +9,7 @@ import pytest
 
 from harness.command import Howdah, Result
 from harness.places import HdfsPlace, LocalPlace, Place
+from harness.proxy import ProxiedCluster
 
 OLD = time.time() - 9 * 86400
 both_ways = pytest.mark.parametrize("way", [[], ["--permanent"]], ids=["default", "permanent"])
@@ -175,6 +176,27 @@ def test_a_dry_run_is_a_plan(howdah: Howdah, place: Place) -> None:
     }
 
 
+@pytest.mark.parametrize("options", [["--older-than=1d"], ["--glob=!*.pdf"], []])
+def test_a_plan_notices_changes_deep_in_a_directory(
+    howdah: Howdah, place: Place, options: list[str]
+) -> None:
+    write_old(place, *(f"{name}/x/y/a" for name in ("gained", "grown", "same")))
+    plan = howdah.ok("delete", place.url(), "--glob=*", "--recursive", "--dry-run", *options)
+    place.populate({"gained/x/y/keep.pdf": "", "grown/x/y/a": "more"})
+    place.set_mtime("grown/x/y/a", OLD)
+    result = howdah.ok("delete", "--stdin", "--recursive", stdin=plan.stdout)
+    assert statuses(result, place) == {"gained": "skipped", "grown": "skipped", "same": gone(place)}
+    assert len(place.files()) == 3
+
+
+def test_the_plan_for_a_named_directory_covers_all_of_it(howdah: Howdah, place: Place) -> None:
+    place.touch(["d/x/a", "e/x/a"])
+    plan = howdah.ok("delete", place.url("d"), place.url("e"), "--recursive", "--dry-run")
+    place.write("d/x/b")
+    result = howdah.ok("delete", "--stdin", "--recursive", "--max-files=1", stdin=plan.stdout)
+    assert statuses(result, place) == {"d": "skipped", "e": gone(place)}
+
+
 def test_a_long_listing_is_deleted_in_order(howdah: Howdah, place: Place) -> None:
     place.touch(f"d{d:02}/f{f}" for d in range(30) for f in range(5))
     listing = howdah.ok("list", place.url(), "--recursive")
@@ -223,6 +245,24 @@ def test_an_interrupted_run_has_printed_all_that_it_did(howdah: Howdah, hdfs: Hd
     result = running.finish()
     assert result.status == 128 + signal.SIGTERM
     assert {first["name"], *result.column("name")} == names - set(hdfs.tree())
+
+
+def test_a_second_signal_ends_the_wait_for_calls_in_flight(
+    howdah: Howdah, hdfs: HdfsPlace, tmp_path: Path, preset: str
+) -> None:
+    hdfs.write("a")
+    with ProxiedCluster(hdfs.cluster, tmp_path / "conf", preset) as proxied:
+        [namenode] = proxied.namenodes.values()
+        namenode.hold_at_reply("delete")
+        running = howdah.popen("delete", hdfs.path("a"), "--permanent", env=proxied.environment())
+        while not namenode.is_held():
+            assert running.process.poll() is None
+            time.sleep(0.01)
+        running.process.send_signal(signal.SIGTERM)
+        time.sleep(0.5)
+        running.process.send_signal(signal.SIGINT)
+        result = running.finish()
+    assert (result.status, result.stdout) == (128 + signal.SIGINT, b"")
 
 
 def test_trash_is_where_hadoop_puts_it(howdah: Howdah, hdfs: HdfsPlace) -> None:
@@ -275,3 +315,27 @@ def test_restore_overwrites_nothing(howdah: Howdah, hdfs: HdfsPlace) -> None:
     assert result.column("status") == ["failed", "restored", "failed", "skipped"]
     assert hdfs.files() == {"free": b"old", "taken": b"new"}
     assert hdfs.oracle.read(hdfs.trash("taken")) == b"old"
+
+
+def test_restore_finds_the_same_entry_in_a_checkpoint(howdah: Howdah, hdfs: HdfsPlace) -> None:
+    home = f"-Ddfs.user.home.dir.prefix={hdfs.path()}"
+    lines = {}
+    for day in ("270101000000", "270102000000-1", "Current"):
+        [lines[day]] = howdah.ok("delete", hdfs.write("d/a", day), home).lines
+        if day != "Current":
+            hdfs.oracle.rename(hdfs.path("etl/.Trash/Current"), hdfs.path(f"etl/.Trash/{day}"))
+    without_id = [{key: lines["Current"][key] for key in ("path", "trash")}]
+
+    def restored(messages: list[dict[str, str]]) -> str:
+        hdfs.remove("d")
+        howdah.ok("restore", stdin=messages)
+        return hdfs.read("d/a").decode()
+
+    assert restored(without_id) == "Current"
+    assert "both" in howdah("restore", stdin=without_id, status=1).stderr
+    howdah.ok("delete", hdfs.write("d/a", "latest"), home)
+    for day in ("270101000000", "270102000000-1"):
+        assert restored([lines[day]]) == day
+    hdfs.remove("d")
+    assert "another entry" in howdah("restore", stdin=[lines["Current"]], status=1).stderr
+    assert not hdfs.exists("d")

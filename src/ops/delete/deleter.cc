@@ -98,7 +98,9 @@ bool DeleteRequest::is_single() const {
   if (removal->contents) return false;
   // Should it be a directory by now, it is skipped as changed.
   if (expected && expected->type == "file") return true;
-  const bool looks_inside = removal->recursive && (removal->age.active() || removal->budget);
+  const bool looks_inside =
+      removal->recursive && (removal->age.active() || removal->budget || removal->dry_run ||
+                             (expected && expected->digest));
   return removal->globs.empty() && !looks_inside;
 }
 
@@ -172,7 +174,8 @@ bool Deleter::run(const DeleteRequest& request, const OnResult& on_result) {
       selection.start_matches(add);
     } else {
       std::optional<DeleteResult> objection = named.objection(*root);
-      add(url, objection ? finished(*std::move(objection)) : selection.start_root(*root));
+      const auto digest = request.expected.and_then(&Expected::digest);
+      add(url, objection ? finished(*std::move(objection)) : selection.start_root(*root, digest));
     }
   });
   return reported;

@@ -23,6 +23,8 @@ struct Expected {
   std::optional<std::string> type;
   std::optional<std::string> size;
   std::optional<std::string> modified;
+  /// From a plan.
+  std::optional<std::string> digest;
 };
 
 /// One path to delete.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <vector>
 
 #include "ops/delete/restore.h"
@@ -15,7 +16,8 @@ namespace {
 
 using Reply = MessagePipeline::Reply;
 
-constexpr std::array<std::string_view, 3> status_keys{"status", "trash", "reason"};
+constexpr std::array<std::string_view, 5> status_keys{"status", "trash", "trash_id",
+                                                      "contents_digest", "reason"};
 constexpr auto result_keys = [] {
   std::array<std::string_view, entry_keys.size() + status_keys.size()> keys;
   std::ranges::copy(status_keys, std::ranges::copy(entry_keys, keys.begin()).out);
@@ -110,7 +112,10 @@ class MessageDeleter {
     const auto text = [&](std::string_view key) {
       return std::optional<std::string>(message.header(key));
     };
-    Expected expected{.type = text("type"), .size = text("size"), .modified = text("modified")};
+    Expected expected{.type = text("type"),
+                      .size = text("size"),
+                      .modified = text("modified"),
+                      .digest = text("contents_digest")};
     // Other programs' messages have types of their own.
     if (expected.type != "file" && expected.type != "directory" && expected.type != "link") {
       expected.type.reset();
@@ -172,6 +177,17 @@ Location location_in(const Client& client, const Message& message, std::string_v
   return client.connections().resolve(*path, Intent::change);
 }
 
+/// 0 if the message has none.
+std::uint64_t trash_id_in(const Message& message) {
+  const std::string_view text = message.header("trash_id").value_or("0");
+  std::uint64_t id = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), id);
+  if (error != std::errc() || end != text.end()) {
+    fail(ErrorCode::bad_input, "its 'trash_id' is no number; give restore the lines of delete");
+  }
+  return id;
+}
+
 /// The reply for a line of `delete` that stands for nothing in the trash; none for any other.
 Future<Reply> skip_untrashed(const Message& message, Output& results) {
   const std::optional<std::string_view> status = message.header("status");
@@ -193,6 +209,10 @@ void write_delete_result(Output& results, const Message& message, const DeleteRe
   }
   json.field("status", status_name(result.status));
   if (!result.trash.empty()) json.field("trash", result.trash);
+  // As text, since not every JSON reader keeps 64 bits of a number.
+  if (!result.trash.empty() && result.entry.id != 0)
+    json.field("trash_id", std::to_string(result.entry.id));
+  if (!result.digest.empty()) json.field("contents_digest", result.digest);
   if (!result.reason.empty()) json.field("reason", result.reason);
   if (result.error && result.status != DeleteStatus::not_found) json.field("error", *result.error);
   results.end_line(json);
@@ -229,15 +249,17 @@ void restore_messages(const Client& client, LineInput& input, MessageRouter& rou
     const Location trash = location_in(client, message, "trash");
     const Location original = location_in(client, message, "path");
     if (!pacer.wait_for_turn(original)) return Future<Reply>();
-    return start_restore(trash, original).map([&router, print](Result<void> moved) -> Reply {
-      // The pipeline takes a missing path for no failure. Here it is a file that does not come
-      // back.
-      if (failed_with(moved, ErrorCode::not_found)) {
-        return [&router, error = moved.error()](const Message& same) { router.fail(same, error); };
-      }
-      unwrap(std::move(moved));
-      return print;
-    });
+    return start_restore(trash, original, trash_id_in(message))
+        .map([&router, print](Result<void> moved) -> Reply {
+          // The pipeline takes a missing path for no failure. Here it is a file that does not come
+          // back.
+          if (failed_with(moved, ErrorCode::not_found)) {
+            return
+                [&router, error = moved.error()](const Message& same) { router.fail(same, error); };
+          }
+          unwrap(std::move(moved));
+          return print;
+        });
   });
 }
 

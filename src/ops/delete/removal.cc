@@ -9,6 +9,7 @@ DeleteResult done(Target& target, DeleteStatus status, std::string trash = {}) {
   return {.entry = std::move(target.entry),
           .status = status,
           .trash = std::move(trash),
+          .digest = std::move(target.digest),
           .files = target.files};
 }
 

@@ -39,6 +39,8 @@ struct Target {
   /// Inside the store.
   std::string path;
   std::uint64_t files = 0;
+  /// See `DeleteResult::digest`.
+  std::string digest;
   /// From `Removal::trash_for`.
   Result<std::optional<std::string>> trash_root;
 };

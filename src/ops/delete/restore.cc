@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "connection/connections.h"
 #include "howdah/delete.h"
+#include "ops/delete/trash_search.h"
 
 namespace howdah {
 namespace {
@@ -21,16 +22,9 @@ struct Restoration {
     return store->rename(from, to, {});
   }
 
-  /// The parent is made only once it is known that there is something to put in it.
   Future<void> move_with_parent() const {
-    return store->stat(from).chain([*this](Result<Entry> trashed) {
-      if (failed_with(trashed, ErrorCode::not_found)) {
-        fail(ErrorCode::not_found,
-             "{} is not there; the trash may have been emptied, or have moved it from Current to "
-             "a dated directory beside that",
-             store->url(from));
-      }
-      unwrap(std::move(trashed));
+    return move().chain([*this](Result<void> moved) {
+      if (!failed_with(moved, ErrorCode::not_found)) return Future<void>(std::move(moved));
       return store->make_directories(std::string(parent_path(to)), default_permissions)
           .chain([*this](Result<void> made) {
             unwrap(std::move(made));
@@ -50,18 +44,17 @@ Location trash_in(const std::shared_ptr<Store>& store, const Location& trash) {
 
 }  // namespace
 
-Future<void> start_restore(const Location& named_trash, const Location& named) {
+Future<void> start_restore(const Location& named_trash, const Location& named, std::uint64_t id) {
   const Location original = named.store->mounted_at(named.path).value_or(named);
   const Location trash = trash_in(original.store, named_trash);
   if (trash.store != original.store) {
     fail(ErrorCode::bad_input, "{}: cannot have been trashed to {}, which is in another store",
          named.url(), trash.url());
   }
-  const Restoration restoration{trash.store.get(), trash.path, original.path, current_stop_token()};
-  return restoration.move()
-      .chain([restoration](Result<void> moved) {
-        return failed_with(moved, ErrorCode::not_found) ? restoration.move_with_parent()
-                                                        : Future<void>(std::move(moved));
+  return find_trashed(*trash.store, trash.path, id)
+      .chain([store = trash.store.get(), to = original.path,
+              stop = current_stop_token()](Result<std::string> from) {
+        return Restoration{store, unwrap(std::move(from)), to, stop}.move_with_parent();
       })
       .map([url = named.url()](Result<void> moved) {
         if (failed_with(moved, ErrorCode::already_exists)) {
@@ -75,10 +68,11 @@ Future<void> start_restore(const Location& named_trash, const Location& named) {
       });
 }
 
-void restore(const Client& client, std::string_view trash, std::string_view path) {
+void restore(const Client& client, std::string_view trash, std::string_view path,
+             std::uint64_t id) {
   Connections& connections = client.connections();
   start_restore(connections.resolve(trash, Intent::change),
-                connections.resolve(path, Intent::change))
+                connections.resolve(path, Intent::change), id)
       .get();
 }
 

@@ -18,7 +18,8 @@ Selection::Selection(Location root, std::shared_ptr<const Removal> removal)
       removal_(std::move(removal)),
       guards_(std::min(max_guards, root_.store->capabilities().metadata_concurrency)) {}
 
-Future<DeleteResult> Selection::start_root(Entry entry) {
+Future<DeleteResult> Selection::start_root(Entry entry, std::optional<std::string> planned_digest) {
+  planned_digest_ = std::move(planned_digest);
   WalkStep step{.entry = std::move(entry), .path = root_.path};
   step.entry.relative.clear();
   return start_directory(step);
@@ -70,7 +71,7 @@ bool Selection::is_guarded(const WalkStep& directory) const {
 }
 
 bool Selection::needs_facts(const WalkStep& directory) const {
-  return removal_->budget || is_guarded(directory);
+  return removal_->budget || needs_digests() || is_guarded(directory);
 }
 
 bool Selection::may_hold_matches(const WalkStep& directory) const {
@@ -96,7 +97,8 @@ const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
                return removal_->age.active() || (needs_facts(step) && !excludes(step));
              },
          .excludes = excludes,
-         .age = removal_->age});
+         .age = removal_->age,
+         .digest = needs_digests()});
   }
   const auto found = survey_->find(directory.entry.relative);
   return found == survey_->end() ? nullptr : &found->second;
@@ -141,6 +143,11 @@ Future<DeleteResult> Selection::start_directory(WalkStep& step) {
   if (!removal_->age.passes(facts->time())) {
     return finished(skipped(std::move(target.entry), skip_reason::too_new));
   }
+  std::string digest = fmt::format("{:016x}", facts->digest);
+  if (planned_digest_ && digest != *planned_digest_) {
+    return finished(skipped(std::move(target.entry), skip_reason::changed));
+  }
+  if (removal_->dry_run) target.digest = std::move(digest);
   target.files = facts->files;
   if (removal_->dry_run || !is_guarded(step)) return removal_->start(std::move(target));
   return guards_.submit([this, target = std::move(target)] {

@@ -20,8 +20,8 @@ class Selection {
 
   Selection(Location root, std::shared_ptr<const Removal> removal);
 
-  /// Deletes the directory itself, if what it holds allows.
-  Future<DeleteResult> start_root(Entry entry);
+  /// Deletes the directory itself, if what it holds allows, and still has any `planned_digest`.
+  Future<DeleteResult> start_root(Entry entry, std::optional<std::string> planned_digest);
 
   /// Deletes what the globs select below the directory or, without globs, its children.
   void start_matches(const Sink& sink);
@@ -30,6 +30,7 @@ class Selection {
   [[nodiscard]] bool is_trash(const WalkStep& directory) const;
   [[nodiscard]] bool is_matched(const WalkStep& step) const;
   [[nodiscard]] bool is_guarded(const WalkStep& directory) const;
+  [[nodiscard]] bool needs_digests() const { return removal_->dry_run || planned_digest_; }
   [[nodiscard]] bool needs_facts(const WalkStep& directory) const;
   [[nodiscard]] bool may_hold_matches(const WalkStep& directory) const;
   const DirectoryFacts* facts_of(const WalkStep& directory);
@@ -39,6 +40,7 @@ class Selection {
 
   Location root_;
   std::shared_ptr<const Removal> removal_;
+  std::optional<std::string> planned_digest_;
   /// Made when the first directory needs it.
   std::optional<Survey> survey_;
   /// By `relative`, the matched directories that hold something excluded. All else in them matches.

@@ -17,10 +17,18 @@ std::string parent_of(const std::string& relative) {
   return relative.substr(0, slash == std::string::npos ? 0 : slash);
 }
 
+/// These are summed, so that a directory's digest is made of those inside it.
+std::uint64_t digest_of(const Entry& entry) {
+  return std::hash<std::string>()(fmt::format("{}/{}/{}/{}", entry.name,
+                                              static_cast<int>(entry.type), entry.size,
+                                              time_of(entry).time_since_epoch().count()));
+}
+
 void merge(DirectoryFacts& outer, const DirectoryFacts& inner) {
   outer.newest_file = std::max(outer.newest_file, inner.newest_file);
   outer.newest_directory = std::max(outer.newest_directory, inner.newest_directory);
   outer.files += inner.files;
+  outer.digest += inner.digest;
   outer.holds_excluded = outer.holds_excluded || inner.holds_excluded;
   if (!outer.unreadable) outer.unreadable = inner.unreadable;
 }
@@ -73,6 +81,7 @@ class Surveyor {
       DirectoryFacts& facts = *open_.back();
       const bool excluded = ask(options_->excludes, step);
       facts.holds_excluded = facts.holds_excluded || excluded;
+      if (options_->digest) facts.digest += digest_of(step.entry);
       if (!step.is_directory()) {
         facts.files += excluded ? 0 : 1;
         add_file(step, facts);

@@ -22,6 +22,8 @@ struct DirectoryFacts {
   /// Those that are not excluded.
   std::uint64_t files = 0;
   bool holds_excluded = false;
+  /// Changes with the name, size or time of any entry inside. 0 unless `SurveyOptions::digest`.
+  std::uint64_t digest = 0;
   /// Why some of it could not be read; the other facts are then incomplete.
   std::shared_ptr<const Error> unreadable;
 
@@ -46,6 +48,7 @@ struct SurveyOptions {
   AgeFilter age;
   /// Whether to find out which files are being written, where `age` depends on that.
   bool ask_for_writers = true;
+  bool digest = false;
 };
 
 /// By `relative`: the wanted directories, and those inside them. The root is under "".
