@@ -75,6 +75,12 @@ class StagedWriter final : public Writer {
     left_behind_ = false;
   }
 
+  [[nodiscard]] Entry hidden_file() const {
+    Entry entry;
+    as_target([&] { entry = store_.stat(staging_).get(); });
+    return entry;
+  }
+
  private:
   /// Runs `step`. Its errors name the target, since the hidden name means nothing to the user.
   template <class Step>
@@ -106,6 +112,12 @@ std::optional<Entry> entry_if_any(Future<Entry>& stat) {
   return unwrap(std::move(entry));
 }
 
+/// `mode`, with only those rights for the group and for others that it gives to both.
+std::uint16_t whatever_the_group(std::uint16_t mode) {
+  const unsigned shared = mode & (mode >> 3U) & 07U;
+  return static_cast<std::uint16_t>((mode & ~077U) | (shared << 3U) | shared);
+}
+
 std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
                                           StagedOptions options) {
   if (store.is_device(path)) return store.append(path);
@@ -115,7 +127,14 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
     if (old->type == EntryType::directory) {
       fail(ErrorCode::is_a_directory, "{}: is a directory", store.url(path));
     }
-    options.create.permissions &= old->permissions.value_or(options.create.permissions);
+    const std::uint16_t mode = old->permissions.value_or(options.create.permissions);
+    options.create.permissions &= mode;
+    if ((options.create.permissions & ~whatever_the_group(mode)) != 0) {
+      // Which group a new file gets is the store's choice, so one is made to see.
+      auto writer = std::make_unique<StagedWriter>(store, target, options);
+      if (writer->hidden_file().group == old->group) return writer;
+      options.create.permissions &= whatever_the_group(mode);
+    }
   }
   return std::make_unique<StagedWriter>(store, target, options);
 }

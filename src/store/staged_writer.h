@@ -12,8 +12,9 @@ namespace howdah {
 inline constexpr std::string_view staging_suffix = "._COPYING_";
 
 struct StagedOptions {
-  /// Replace a file that is there. The new one gets no permission that the old one lacked. A link
-  /// is followed, and a device or pipe is simply written to.
+  /// Replace a file that is there. The new one gets no permission that the old one lacked, also
+  /// where it lands in another group. A link is followed, and a device or pipe is simply written
+  /// to.
   bool replace = false;
   CreateOptions create;
 };

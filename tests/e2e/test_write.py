@@ -361,3 +361,22 @@ def test_a_missing_source_writes_nothing(howdah, place):
 def test_options_that_contradict_are_refused(howdah, local, options):
     howdah("write", local.url("f"), *options, stdin="{}", status=2)
     assert local.tree() == []
+
+
+@pytest.mark.parametrize(
+    ("group", "before", "after"),
+    [
+        (None, 0o640, "rw-r-----"),
+        ("hr", 0o640, "rw-------"),
+        ("hr", 0o604, "rw-------"),
+        ("hr", 0o664, "rw-r--r--"),
+    ],
+)
+def test_a_replacement_is_open_to_nobody_new(howdah, hdfs, group, before, after):
+    url = hdfs.write("f", "old")
+    hdfs.chmod("f", before)
+    if group:
+        hdfs.oracle.superuser.set_owner(hdfs.path("f"), None, group)
+    howdah.ok("write", url, "--mode", "overwrite", stdin="new")
+    assert howdah.ok("list", url).column("permissions") == [after]
+    assert hdfs.files() == {"f": b"new"}
