@@ -223,3 +223,22 @@ def test_a_line_past_the_limit_is_refused(howdah, local):
 def test_a_missing_path_with_a_star_suggests_a_glob(howdah, local):
     assert "--glob" in howdah("list", local.url("*.csv"), status=3).stderr
     assert "--glob" not in howdah("list", local.url("a.csv"), status=3).stderr
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "link"])
+@pytest.mark.parametrize("mode", ["ab", "wb"])
+def test_a_name_for_standard_output_never_replaces_the_file_behind_it(howdah, local, name, mode):
+    rows = local.write("rows", "1,a\n")
+    os.symlink("/dev/stdout", local.path("link"))
+    path = local.path(name) if name == "link" else name
+    with open(local.path("log"), mode, buffering=0) as log:
+        log.write(b"before\n")
+        run_with(howdah, "extract", rows, "--output", path, stdout=log)
+        run_with(howdah, "write", f"file:{path}", "--mode=overwrite", input=b"2,b\n", stdout=log)
+        log.write(b"after\n")
+    lines = local.read("log").splitlines()
+    assert [x for x in lines if not x.startswith(b"{")] == [b"before", b"1,a", b"2,b", b"after"]
+
+
+def test_a_pipe_is_not_called_missing(howdah):
+    assert "is a pipe" in howdah("extract", "file:/dev/stdin", stdin="1,a\n", status=1).stderr

@@ -123,7 +123,7 @@ std::vector<std::string> select_files(const Location& root, const Selection& sel
   Store& store = *root.store;
   std::string top = root.path;
   Result<Entry> entry = store.stat(top).result();
-  if (entry && entry->type == EntryType::link) {
+  if (entry && entry->type == EntryType::link && !store.is_device(top)) {
     top = store.follow_link(top);
     entry = store.stat(top).result();
   }

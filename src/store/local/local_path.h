@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,5 +19,8 @@ const char* system_path(const std::string& path);
 
 /// See Store::follow_link. The target need not exist.
 std::string follow_link(const std::string& path);
+
+/// The descriptor that `path` leads to, as /dev/stdout does, if the process was started with it.
+std::optional<int> inherited_descriptor(const std::string& path);
 
 }  // namespace howdah::local

@@ -83,7 +83,8 @@ std::unique_ptr<Reader> open_reader(const std::string& path) {
   if (S_ISDIR(status.st_mode)) throw lookup_error(EISDIR, path);
   if (!S_ISREG(status.st_mode) || (status.st_size == 0 && hides_its_length(file))) {
     fail(ErrorCode::unsupported,
-         "{}: is a pipe, a device or another file without a length; send it to standard input",
+         "{}: is a pipe, a device or another file without a length; write and load can take it on "
+         "standard input",
          url(path));
   }
   return std::make_unique<LocalReader>(std::move(file), path, status.st_size);

@@ -27,6 +27,8 @@ struct WriterOptions {
   bool is_new = false;
   /// The file's name is not on disk yet, and must be.
   bool sync_name = false;
+  /// Shared with whoever started the process, so it is treated as a pipe even if it is a file.
+  bool is_inherited = false;
 };
 
 class LocalWriter final : public Writer {
@@ -87,7 +89,9 @@ class LocalWriter final : public Writer {
   }
 
  private:
-  [[nodiscard]] bool is_regular() const { return S_ISREG(opened_.st_mode); }
+  [[nodiscard]] bool is_regular() const {
+    return S_ISREG(opened_.st_mode) && !options_.is_inherited;
+  }
 
   [[nodiscard]] struct stat status() const {
     struct stat now{};
@@ -102,7 +106,9 @@ class LocalWriter final : public Writer {
   }
 
   /// Closing is not enough while a child of `fork` has a copy of the descriptor.
-  void unlock() const { ::flock(file_.get(), LOCK_UN); }
+  void unlock() const {
+    if (is_regular()) ::flock(file_.get(), LOCK_UN);
+  }
 
   /// Writes at `offset`, or else at the end.
   void send(std::string_view bytes, std::optional<std::uint64_t> offset) {
@@ -167,6 +173,13 @@ std::unique_ptr<Writer> create_writer(const std::string& path, CreateOptions opt
 }
 
 std::unique_ptr<Writer> append_writer(const std::string& path) {
+  // Opened anew, a file would have a position of its own, and the shell would write over our bytes.
+  if (const std::optional<int> fd = inherited_descriptor(path)) {
+    Descriptor copy(::fcntl(*fd, F_DUPFD_CLOEXEC, 0));
+    if (const int cause = errno; !copy.is_open()) throw system_error(cause, url(path));
+    return std::make_unique<LocalWriter>(std::move(copy), path,
+                                         WriterOptions{.is_inherited = true});
+  }
   const mode_t type = type_at(path);
   while (type == S_IFIFO) {
     Descriptor pipe(::open(path.c_str(), write_flags));
@@ -182,7 +195,8 @@ std::unique_ptr<Writer> append_writer(const std::string& path) {
 
 bool is_device(const std::string& path) {
   const mode_t type = type_at(path);
-  return type != 0 && type != S_IFREG && type != S_IFDIR;
+  if (type == S_IFREG) return inherited_descriptor(path).has_value();
+  return type != 0 && type != S_IFDIR;
 }
 
 }  // namespace howdah::local
