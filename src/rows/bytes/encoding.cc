@@ -1,11 +1,18 @@
 #include "rows/bytes/encoding.h"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <cerrno>
 
 #include "base/error.h"
+
+// The C library's. Where GNU libiconv is installed, <iconv.h> is its header and leads to it, and
+// every run would pay for loading one more library.
+extern "C" {
+void* iconv_open(const char* to, const char* from);
+std::size_t iconv(void* converter, char** in, std::size_t* in_left, char** out,
+                  std::size_t* out_left);
+int iconv_close(void* converter);
+}
 
 namespace howdah::rows {
 namespace {
@@ -52,7 +59,7 @@ Recoder::Recoder(std::string from, std::string to, std::string name)
   }
 }
 
-Recoder::~Recoder() { iconv_close(static_cast<iconv_t>(converter_)); }
+Recoder::~Recoder() { iconv_close(converter_); }
 
 std::size_t Recoder::convert(std::string_view text, Buffer& out) {
   char* input = const_cast<char*>(text.data());  // NOLINT(*-const-cast): iconv only reads it.
@@ -63,8 +70,7 @@ std::size_t Recoder::convert(std::string_view text, Buffer& out) {
     std::size_t room = (2 * left) + padding;
     char* const start = out.room(room);
     char* next = start;
-    const std::size_t altered =
-        iconv(static_cast<iconv_t>(converter_), &input, &left, &next, &room);
+    const std::size_t altered = iconv(converter_, &input, &left, &next, &room);
     error = altered == static_cast<std::size_t>(-1) ? errno : 0;
     out.grow(next - start);
     line_ += from_ == utf8 ? std::count<const char*>(input_start, input, '\n')
