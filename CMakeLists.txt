@@ -34,6 +34,7 @@ endforeach()
 add_library(howdah_api INTERFACE)
 add_library(howdah::howdah ALIAS howdah_api)
 target_include_directories(howdah_api INTERFACE include)
+target_compile_features(howdah_api INTERFACE cxx_std_23)
 target_link_libraries(howdah_api INTERFACE $<LINK_ONLY:howdah_ops>)
 add_dependencies(howdah_api howdah_modules)
 

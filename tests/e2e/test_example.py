@@ -1,8 +1,11 @@
-"""examples/tour.cc, which uses nothing but the public API."""
+"""examples/tour.cc and docs/library.md, which use nothing but the public API."""
 
+import json
+import re
 import subprocess
 
-from tools.workspace import built_program
+from tools.build import toolchain_environment
+from tools.workspace import ROOT, built_program, tool
 
 
 def test_the_tour_runs_the_six_operations(howdah, place, preset):
@@ -38,3 +41,21 @@ def test_the_tour_runs_the_six_operations(howdah, place, preset):
     ]
     assert place.tree("tour/raw") == []
     assert run().stderr.startswith("already-exists: ")
+
+
+def test_the_manuals_program_compiles_in_the_manuals_cmake_project(tmp_path):
+    """Linking would build the library once more; the tour links the same target."""
+    manual = (ROOT / "docs/library.md").read_text()
+    program, project = (
+        re.search(f"```{kind}\n(.*?)```", manual, re.DOTALL)[1] for kind in ("cpp", "cmake")
+    )
+    (tmp_path / "main.cc").write_text(program)
+    (tmp_path / "CMakeLists.txt").write_text(project)
+    (tmp_path / "howdah").symlink_to(ROOT)
+    environment = toolchain_environment()
+    configure = [tool("cmake"), "-GNinja", "-Bbuild", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    configure.append("-DCMAKE_CXX_SCAN_FOR_MODULES=OFF")  # So that the step can run alone.
+    subprocess.run(configure, cwd=tmp_path, env=environment, check=True)
+    steps = json.loads((tmp_path / "build/compile_commands.json").read_text())
+    [step] = (each for each in steps if each["file"] == str(tmp_path / "main.cc"))
+    subprocess.run(step["command"], shell=True, cwd=step["directory"], env=environment, check=True)
