@@ -1,6 +1,8 @@
 """howdah list."""
 
 import json
+import os
+import random
 import time
 from pathlib import Path
 from xml.etree import ElementTree
@@ -162,3 +164,19 @@ def test_report(howdah: Howdah, local: LocalPlace, tmp_path: Path) -> None:
     howdah.ok("list", local.url(), "--report", tmp_path / "report")
     report = json.loads((tmp_path / "report").read_text())
     assert (report["count"], report["bytes"], report["error"]) == (5, 2, None)
+
+
+def test_more_names_than_are_sorted_in_memory(howdah: Howdah, local: LocalPlace) -> None:
+    generator = random.Random(1)
+    names = [generator.randbytes(125).hex() for _ in range(100_000)]
+    local.write(names[0])
+    for number, name in enumerate(names[1:], 1):
+        # Links are quicker to make than files, but one file can have only so many.
+        if number % 10_000 == 0:
+            local.write(name)
+        else:
+            os.link(local.path(names[number - number % 10_000]), local.path(name))
+    assert howdah.ok("list", local.url()).column("name") == sorted(names)
+    assert (
+        "TMPDIR" in howdah("list", local.url(), env={"TMPDIR": local.path("none")}, status=1).stderr
+    )

@@ -5,7 +5,7 @@
 #include "ops/info/json_members.h"
 #include "ops/info/printers.h"
 #include "ops/info/records.h"
-#include "ops/info/spool.h"
+#include "store/spool.h"
 
 namespace howdah {
 namespace {

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "store/spool.h"
 
 namespace howdah::local {
 
@@ -11,7 +14,8 @@ namespace howdah::local {
 /// then `take` them in byte order.
 ///
 /// Names are sorted in runs, which are merged as they are taken. In a run, a name keeps only what
-/// differs from the one before it, and the names in a big directory differ little.
+/// differs from the one before it, and the names in a big directory differ little. Where they
+/// do not, the later runs wait in a Spool.
 class SortedNames {
  public:
   /// `name` holds no NUL.
@@ -30,8 +34,14 @@ class SortedNames {
     std::size_t position = 0;
     /// The name before `position`.
     std::string first;
+    /// The part of the spool that is still to come after `packed`.
+    std::uint64_t spooled_begin = 0;
+    std::uint64_t spooled_end = 0;
 
-    void advance();
+    [[nodiscard]] bool ended() const {
+      return position == packed.size() && spooled_begin == spooled_end;
+    }
+    void advance(const Spool& spool);
   };
 
   void pack_run();
@@ -40,6 +50,8 @@ class SortedNames {
   std::string loose_;
   /// A heap, with the lowest `first` on top.
   std::vector<Run> runs_;
+  std::size_t packed_bytes_ = 0;
+  Spool spool_;
 };
 
 }  // namespace howdah::local

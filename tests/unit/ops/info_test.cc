@@ -3,8 +3,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "ops/info/spool.h"
 #include "store/local/local_store.h"
+#include "store/spool.h"
 #include "support/errors.h"
 #include "support/forwarding_store.h"
 #include "support/scoped_variable.h"

@@ -9,8 +9,8 @@
 
 namespace howdah {
 
-/// Text that must wait for what is printed before it. Past a few megabytes, it waits in a private
-/// file without a name in TMPDIR.
+/// Bytes that are needed later. Past a few megabytes, they wait in a private file without a name in
+/// TMPDIR.
 class Spool {
  public:
   [[nodiscard]] std::uint64_t size() const { return on_disk_ + recent_.size(); }

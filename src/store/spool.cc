@@ -1,4 +1,4 @@
-#include "ops/info/spool.h"
+#include "store/spool.h"
 
 #include <fcntl.h>
 #include <unistd.h>
