@@ -119,6 +119,8 @@ def test_any_text_survives(howdah, file):
         (["a", URI, f"-Dmy.password=${{env.X:-{SECRET}}}"], "looks like a secret"),
         (["a", URI, f"-Dmy.url=https://u:{SECRET}@127.0.0.1"], "looks like a secret"),
         (["a", URI, "--principal=p", f"--password-env={SECRET}"], "name of a variable"),
+        (["a", URI, f"-Dmy.url=https://127.0.0.1/?sig={SECRET}"], "looks like a secret"),
+        (["a", f"hdfs://localhost?token={SECRET}"], "must name a cluster"),
         (["a", URI, "--keytab=k"], "needs --principal"),
         (["a", URI, "--conf=missing"], "missing"),
     ],

@@ -18,9 +18,11 @@ bool is_reference(std::string_view value) {
          value.find_first_of("-:}$", start.size()) == value.size() - 1;
 }
 
-bool has_password_in_url(std::string_view value) {
+bool has_secret_in_url(std::string_view value) {
   const std::size_t scheme_end = value.find("://");
   if (scheme_end == npos) return false;
+  const std::string_view query = value.substr(std::min(value.find('?'), value.size()));
+  if (looks_secret(query) || to_lower(query).contains("sig")) return true;
   const std::size_t at = value.find('@', scheme_end);
   return at != npos && value.find(':', scheme_end + 1) < at;
 }
@@ -47,7 +49,7 @@ bool reveals_secret(std::string_view key, std::string_view value) {
   // The rest of these keys is the name of a nameservice, which may be any word.
   const bool is_address = key.starts_with("dfs.ha.namenodes.") || key.contains("-address.") ||
                           key.starts_with("dfs.client.failover.") || key.contains(".mounttable.");
-  return has_password_in_url(value) ||
+  return has_secret_in_url(value) ||
          (looks_secret(key) && !is_address && !names_something_public(key));
 }
 

@@ -101,7 +101,7 @@ void check_uri(const std::string& text) {
   }
   const Uri uri = parse_uri(text);
   if (!is_cluster_scheme(uri.scheme) || (uri.scheme == "hdfs" && uri.authority.empty()) ||
-      !is_host_and_port(uri.authority)) {
+      !is_host_and_port(uri.authority) || uri.authority.find_first_of("?#= ") != npos) {
     fail(ErrorCode::usage,
          "the URI must name a cluster, as hdfs://nameservice or hdfs://host:8020 do");
   }
