@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from harness import kms
 from harness.profiles import COLLEAGUE, LOOPBACK, PROXY_HOST, STRANGER, USER
 from harness.proxy import ProxiedCluster
 from harness.security import NO_TICKET, by_token, new_principal
@@ -285,3 +286,34 @@ def test_datanodes_that_want_sasl(howdah, hdfs):
     url = hdfs.write("a", b"content")
     found = diagnosis(howdah, "datanode", url, "-Ddfs.data.transfer.protection=")
     assert "=> set dfs.data.transfer.protection" in found
+
+
+# The KMS.
+
+
+@on("secure")
+def test_a_kms_that_serves(howdah, hdfs, cluster):
+    (found,) = of(howdah.ok("doctor"), "kms")
+    assert (found["status"], found["subject"]) == (
+        "ok",
+        f"http://{LOOPBACK}:{cluster.kms.port}/kms",
+    )
+
+
+@on("secure")
+@pytest.mark.parametrize("silent", [False, True])
+def test_a_kms_that_is_down(howdah, hdfs, port, silent):
+    if silent:
+        port.listen()
+    found = diagnosis(
+        howdah, "kms", *kms.using(kms.provider(port.getsockname()[1])), "--timeout=2s"
+    )
+    assert "that the KMS runs" in found and ("no answer" in found) == silent
+
+
+@on("secure")
+def test_a_token_file_without_a_token_for_the_kms(howdah, hdfs, oracle, tmp_path):
+    file = oracle.fetch_token(tmp_path / "tokens")
+    (own,) = (each for each in oracle.read_tokens(file) if each["kind"].startswith("HDFS"))
+    variables = NO_TICKET | {"HADOOP_TOKEN": own["encoded"]}
+    assert "get a token for it" in diagnosis(howdah, "kms", env=variables)

@@ -90,6 +90,11 @@ constexpr auto rules = std::to_array<Rule>({
      "check that the DataNode runs and that no firewall is in the way; behind NAT or in "
      "containers, see dfs.client.use.datanode.hostname"},
 
+    {"kms", unsupported, "", "encryption zones need a kms:// provider, and howdah's http module"},
+    {"kms",
+     {},
+     "certificate",
+     "give the certificate of the authority that signed the KMS's, with howdah.tls.ca.file"},
     {"kms", authentication, "",
      "check that the KMS has a principal HTTP/HOST for this host name, or get a token for it"},
     {"kms",

@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "hadoop/client/probes.h"
 #include "hadoop/client/session.h"
+#include "hadoop/kms/kms_client.h"
 #include "ops/doctor/local_checks.h"
 
 namespace howdah {
@@ -44,6 +45,13 @@ Finding finding_of(const net::Endpoint& server, const NameNodeHealth& health) {
   }
   if (health.agreement) finding.message += "; " + describe(*health.agreement);
   return finding;
+}
+
+/// For a failure of one of several servers that stand in for one another.
+template <class T>
+Verdict verdict_among(const std::vector<Result<T>>& results) {
+  const auto serves = [](const Result<T>& result) { return result.has_value(); };
+  return std::ranges::any_of(results, serves) ? Verdict::warning : Verdict::failed;
 }
 
 /// For a client that could not log in.
@@ -168,8 +176,6 @@ void check_datanodes(Examination& examination, hadoop::Session& session, const s
   const auto results = examination.probe_each(replicas.size(), [&](std::size_t i) {
     return hadoop::probe_datanode(session.datanodes, found->block, i);
   });
-  const bool any_serves =
-      std::ranges::any_of(results, [](const auto& each) { return each.has_value(); });
   const bool by_name = session.settings.datanodes.use_host_names;
   for (std::size_t i = 0; i < results.size(); ++i) {
     const net::Endpoint node{.host = by_name ? replicas[i].host : replicas[i].ip,
@@ -180,8 +186,28 @@ void check_datanodes(Examination& examination, hadoop::Session& session, const s
                        .message = "serves blocks; " + describe(*results[i]),
                        .source = found->path});
     } else {
-      examination.add_error("datanode", node.text(), results[i].error(),
-                            any_serves ? Verdict::warning : Verdict::failed);
+      examination.add_error("datanode", node.text(), results[i].error(), verdict_among(results));
+    }
+  }
+}
+
+void check_kms(Examination& examination, hadoop::Zones& zones) {
+  const auto found =
+      examination.probe([&] { return zones.provider_uri().empty() ? nullptr : &zones.kms(); });
+  if (!found) examination.add_error("kms", "", found.error());
+  if (!found || *found == nullptr) return;
+  hadoop::KmsClient& kms = **found;
+  const auto& servers = kms.provider().servers;
+  const auto results = examination.probe_each(servers.size(), [&](std::size_t i) { kms.probe(i); });
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const std::string url = kms.provider().url_of(servers[i]);
+    if (results[i]) {
+      examination.add(
+          {.check = "kms",
+           .subject = url,
+           .message = kms.uses_token() ? "accepts the token" : "accepts this identity"});
+    } else {
+      examination.add_error("kms", url, results[i].error(), verdict_among(results));
     }
   }
 }
@@ -213,6 +239,7 @@ void check_servers(Examination& examination, hadoop::Settings settings, const st
   hadoop::Session session(settings);
   check_path(examination, session.namenode, path, path_was_given);
   check_datanodes(examination, session, path);
+  check_kms(examination, session.zones);
 }
 
 }  // namespace howdah

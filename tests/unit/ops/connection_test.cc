@@ -25,7 +25,9 @@ TEST_F(SavedConnections, EachHasItsOwnStoreAndUser) {
   add_connection({.name = "A", .uri = uri, .options = {{"user", "ann"}}});
   add_connection({.name = "b", .uri = uri, .options = {{"user", "bob"}}});
   const Client client({.fs = uri, .user = "own"});
-  const auto at = [&](const char* path) { return client.connections().resolve(path, Intent::read); };
+  const auto at = [&](const char* path) {
+    return client.connections().resolve(path, Intent::read);
+  };
 
   EXPECT_EQ(at("a:x").url(), "A:/user/ann/x");
   EXPECT_EQ(at("b:x").url(), "b:/user/bob/x");
