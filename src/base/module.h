@@ -58,6 +58,7 @@ const ModuleEntry* module_entry() {
                                    // Never destroyed: threads may be inside it at exit.
                                    static Interface* const object = [host] {
                                      adopt_cancel_slot(host);
+                                     // NOLINTNEXTLINE(*-exception-at-new): nothing may cross.
                                      return new Implementation();
                                    }();
                                    return object;
