@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -13,7 +14,8 @@ using enum ErrorCode;
 struct Rule {
   /// Without its package. The wire gives no superclass, so subclasses are listed too.
   std::string_view exception;
-  /// Where Hadoop uses one class for several causes, the words that tell them apart.
+  /// Where Hadoop uses one class for several causes, the words that tell them apart. If the text
+  /// has a path, which may hold any words, give all of it, with `*` for what varies.
   std::string_view words;
   ErrorCode code;
   /// Replaces the server's text, if not empty.
@@ -35,18 +37,19 @@ constexpr std::string_view cut_off =
 
 // The first rule that fits counts.
 constexpr auto rules = std::to_array<Rule>({
-    {"AccessControlException", "SIMPLE authentication is not enabled", authentication, secured},
+    {"AccessControlException", "SIMPLE authentication is not enabled*", authentication, secured},
     {"SecretManager$InvalidToken", "", authentication},
-    {"AccessControlException", "is not a directory", not_a_directory, below_file},
+    {"AccessControlException", "/* (is not a directory)", not_a_directory, below_file},
+    {"AccessControlException", "* (Ancestor /* is not a directory).", not_a_directory, below_file},
     {"AccessControlException", "", permission_denied},
     {"AuthorizationException", "not allowed to impersonate", authentication, "", no_proxy},
     {"AuthorizationException", "connection for super-user", authentication, "", no_proxy},
     {"AuthorizationException", "", permission_denied},
     {"SnapshotAccessControlException", "", permission_denied},
-    {"FileNotFoundException", "Path is not a file", is_a_directory, "is a directory"},
+    {"FileNotFoundException", "Path is not a file: *", is_a_directory, "is a directory"},
     {"FileNotFoundException", "", not_found},
-    {"FileAlreadyExistsException", "Cannot append to directory", is_a_directory, "is a directory"},
-    {"FileAlreadyExistsException", "Parent path is not a directory", not_a_directory, below_file},
+    {"FileAlreadyExistsException", "Cannot append to directory*", is_a_directory, "is a directory"},
+    {"FileAlreadyExistsException", "Parent path is not a directory*", not_a_directory, below_file},
     {"FileAlreadyExistsException", "", already_exists, "already exists"},
     {"ParentNotDirectoryException", "", not_a_directory, below_file},
     {"PathIsNotEmptyDirectoryException", "", not_empty, "the directory is not empty"},
@@ -78,25 +81,39 @@ constexpr auto rules = std::to_array<Rule>({
     {"UnsupportedOperationException", "", unsupported},
     {"RpcNoSuchMethodException", "", unsupported},
     {"RpcNoSuchProtocolException", "", protocol, "the server is not a NameNode; check the port"},
-    {"IOException", "no eligible destination in the same namespace", unsupported,
+    {"IOException", "Rename of * no eligible destination in the same namespace*", unsupported,
      "they are in different namespaces behind the router; copy it, then delete it"},
-    {"IOException", "is in a read only mount point", permission_denied},
-    {"IOException", "under re-encryption", unavailable},
-    {"IOException", "can't be moved", unsupported},
-    {"IOException", "must both be directories", already_exists, "already exists"},
-    {"IOException", "destination directory is not empty", already_exists, "already exists"},
-    {"IOException", "is a directory or file under source", invalid_path},
+    {"IOException", "/* is in a read only mount point", permission_denied},
+    {"IOException", "/* is currently under re-encryption", unavailable},
+    {"IOException", "/* can't be moved *encryption zone*", unsupported},
+    {"IOException", "Source * must both be directories", already_exists, "already exists"},
+    {"IOException", "rename destination directory is not empty*", already_exists, "already exists"},
+    {"IOException", "Rename destination * is a directory or file under source *", invalid_path},
 });
 
 std::string_view without_package(std::string_view exception) {
   return exception.substr(exception.rfind('.') + 1);
 }
 
+/// Whether `text` fits a Rule's `words`.
+bool fits(std::string_view text, std::string_view words) {
+  if (!words.contains('*')) return text.contains(words);
+  const std::vector<std::string_view> parts = split(words, '*');
+  text = trim(text);
+  if (!text.starts_with(parts.front()) || !text.ends_with(parts.back())) return false;
+  for (const std::string_view part : parts) {
+    const std::size_t at = text.find(part);
+    if (at == std::string_view::npos) return false;
+    text.remove_prefix(at + part.size());
+  }
+  return true;
+}
+
 /// Hadoop 2 reports a file in a directory's place as a file that may not be executed.
 bool denies_entering_a_file(std::string_view text) {
-  const std::size_t mode = text.rfind(':');
-  return text.starts_with("Permission denied") && text.contains("access=EXECUTE") &&
-         text.substr(mode).starts_with(":-");
+  const std::string_view before_path = text.substr(0, text.find(", inode="));
+  return fits(before_path, "Permission denied: *, access=EXECUTE") &&
+         text.substr(text.rfind(':')).starts_with(":-");
 }
 
 }  // namespace
@@ -113,7 +130,7 @@ Error remote_error(std::string_view exception, std::string_view trace) {
   const std::string_view text = trace.substr(0, trace.find("\n\tat "));
   const std::string_view name = without_package(exception);
   const auto* rule = std::ranges::find_if(
-      rules, [&](const Rule& r) { return r.exception == name && text.contains(r.words); });
+      rules, [&](const Rule& r) { return r.exception == name && fits(text, r.words); });
   ErrorCode code = rule == rules.end() ? io : rule->code;
   std::string_view message = rule == rules.end() ? std::string_view() : rule->message;
   if (code == permission_denied && denies_entering_a_file(text)) {
