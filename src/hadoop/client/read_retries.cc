@@ -9,7 +9,7 @@ std::vector<Replica> in_order_to_try(Session& session, std::vector<Replica> repl
 }
 
 void relocate(Session& session, const std::string& path, LocatedBlock& block) {
-  auto found = session.namenode.locate(path).result();
+  auto found = session.namenode.locate(path, block.offset, 1).result();
   if (!failed_with(found, ErrorCode::not_found)) {
     FileLayout layout = unwrap(std::move(found));
     if (layout.open_block) layout.blocks.push_back(*std::move(layout.open_block));

@@ -82,11 +82,16 @@ Future<std::string> take_file(NameNodeChannel& channel, const Method& method, st
 }  // namespace
 
 Future<FileLayout> NameNode::locate(std::string_view path) {
+  return locate(path, 0, std::numeric_limits<std::int64_t>::max());
+}
+
+Future<FileLayout> NameNode::locate(std::string_view path, std::uint64_t offset,
+                                    std::uint64_t length) {
   const Arena arena;
   auto* request = wire_LocateRequest_new(arena);
   wire_LocateRequest_set_path(request, to_wire(path));
-  wire_LocateRequest_set_offset(request, 0);
-  wire_LocateRequest_set_length(request, std::numeric_limits<std::int64_t>::max());
+  wire_LocateRequest_set_offset(request, offset);
+  wire_LocateRequest_set_length(request, length);
   return decode(channel_.call({.name = "getBlockLocations"},
                               arena.serialize(wire_LocateRequest_serialize, request)),
                 wire_LocateReply_parse_ex, layout_of);

@@ -113,6 +113,8 @@ class NameNode {
 
   /// Every block of the file, so that a reader never mixes two versions of it.
   Future<FileLayout> locate(std::string_view path);
+  /// The same with only the blocks of a range, and the open one.
+  Future<FileLayout> locate(std::string_view path, std::uint64_t offset, std::uint64_t length);
   /// None if the file is missing or in no encryption zone.
   Future<std::optional<Encryption>> encryption(std::string_view path);
   /// `block` lists only the corrupt replicas.
