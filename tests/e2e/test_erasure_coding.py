@@ -306,3 +306,33 @@ def test_a_quiet_minute_costs_neither_the_lease_nor_a_node(howdah, striped, orac
     assert writer.finish(DATA[STRIPE:]).status == 0
     lose(striped, "d/f", (0, 1))
     assert read_with_java(striped, "d/f") == DATA
+
+
+@pytest.mark.full
+def test_a_datanode_dies_just_after_a_namenode_failover(howdah, clusters):
+    """The new NameNode then restamps a group whose blocks it has not all heard of."""
+    cluster = clusters["ha"]
+    howdah.use(cluster)
+    place = HdfsPlace(cluster)
+    place.oracle.set_erasure_coding(place.path(), "XOR-2-1-4k")
+    writers = {}
+    for name, size in {"first-cell": CELL, "later": 3 * CELL}.items():
+        writers[name] = howdah.popen("write", place.url(f"{name}/f"), "--mode=create", SMALL_BLOCKS)
+        writers[name].send(DATA[:size])
+
+    def first_nodes():
+        files = [place.path(name) for name in place.tree() if not name.endswith("/")]
+        return [block.ports[0] for file in files for block in place.oracle.blocks(file)]
+
+    wait_until(lambda: len(first_nodes()) == len(writers), "each writer's first group")
+    victim = cluster.datanode_at(first_nodes()[0])
+    try:
+        cluster.fail_over()
+        victim.kill()
+        for writer, size in zip(writers.values(), (CELL, 3 * CELL), strict=True):
+            assert (result := writer.finish(DATA[size:])).status == 0, result.stderr
+        files = {f"{name}/f": DATA for name in writers}
+        assert download(howdah, place, files) == files
+    finally:
+        cluster.heal()
+    assert {name: read_with_java(place, name) for name in files} == files
