@@ -56,6 +56,42 @@ def test_full_quota_leaves_no_file(howdah, hdfs, oracle):
     assert hdfs.tree() == []
 
 
+@pytest.mark.parametrize(
+    "name", ["x (is not a directory)", "a, access=EXECUTE", "SIMPLE authentication is not enabled"]
+)
+def test_words_in_a_name_do_not_hide_a_denial(howdah, hdfs, local, name):
+    hdfs.write(name, "secret")
+    hdfs.chmod(name, 0o600)
+    result = copy_files(howdah, hdfs, local, [name], "--user", STRANGER)
+    assert result.status == 1
+    assert "Permission denied" in result.stderr
+
+
+def test_words_in_a_name_do_not_make_a_missing_file_a_directory(howdah, hdfs):
+    howdah.ok("write", hdfs.url("Path is not a file"), stdin="x")
+    assert hdfs.read("Path is not a file") == b"x"
+
+
+def test_append_that_fills_the_quota_warns_only_if_bytes_were_sent(howdah, hdfs, oracle):
+    oracle.write(hdfs.path("f"), DATA[:100], block_size=4096)
+    oracle.set_quota(hdfs.path(), space=3 * 4096 + 100)
+    for warns in (True, False):
+        result = howdah("write", hdfs.url("f"), stdin=DATA[100:10_000], status=1)
+        assert "quota" in result.stderr
+        assert ("check the file's end" in result.stderr) == warns
+        wait_until(lambda: oracle.is_closed(hdfs.path("f")), "the file to be closed")
+        assert hdfs.read("f") == DATA[:4096]
+
+
+def test_append_that_cannot_start_has_simply_failed(howdah, hdfs, oracle, cluster):
+    oracle.write(hdfs.path("f"), b"old", replication=len(cluster.datanodes) + 1)
+    strict = "-Ddfs.client.block.write.replace-datanode-on-failure.min-replication=0"
+    result = howdah("write", hdfs.url("f"), "--stdin", strict, stdin=[{"body": "new"}], status=1)
+    assert "no DataNode to spare" in result.stderr
+    assert "outcome-unknown" not in result.column("status")
+    assert hdfs.read("f") == b"old"
+
+
 def test_corrupt_replicas_are_passed_over_and_reported(howdah, hdfs, oracle, cluster):
     hdfs.write("f", DATA)
     wait_until(lambda: len(oracle.blocks(hdfs.path("f"))[0].ports) == 3, "three replicas")

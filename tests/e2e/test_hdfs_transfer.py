@@ -85,6 +85,14 @@ def test_we_and_java_append_in_turn(howdah, hdfs, oracle, start):
     assert download(howdah, hdfs, ["f"]) == {"f": expected}
 
 
+@pytest.mark.parametrize(("chunk", "replication"), [(100, 3), (2000, 1)])
+def test_append_keeps_the_files_own_chunk_size(howdah, hdfs, oracle, chunk, replication):
+    layout = {"chunk_size": chunk, "block_size": 8000, "replication": replication}
+    oracle.write(hdfs.path("f"), noise(777), **layout)
+    howdah.ok("write", hdfs.url("f"), stdin=noise(20_000))
+    assert hdfs.read("f") == noise(777) + noise(20_000)
+
+
 @pytest.mark.parametrize("start", [0, 100])
 def test_java_sees_each_acknowledged_message_of_an_open_file(howdah, hdfs, oracle, start):
     expected = noise(start)

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/backoff.h"
+#include "hadoop/client/read_retries.h"
+#include "hadoop/datanode/replica_reader.h"
 #include "hadoop/rpc/remote_error.h"
 
 namespace howdah::hadoop {
@@ -48,6 +50,12 @@ WriteSetup BlockWriter::setup(WriteStage stage, std::uint64_t new_stamp) const {
           .block_size = file_.block_size,
           .sent = pipeline_.queued(),
           .new_stamp = new_stamp};
+}
+
+void BlockWriter::reopen() {
+  may_change_checksum_ = true;
+  if (to_reopen_) begin();
+  may_change_checksum_ = false;
 }
 
 void BlockWriter::begin() {
@@ -108,6 +116,7 @@ void BlockWriter::allocate() {
 }
 
 void BlockWriter::send(std::uint64_t offset, std::string data, bool sync) {
+  has_sent_ = has_sent_ || !data.empty();
   pipeline_.push({.offset = offset, .sync = sync}, std::move(data), checksum_);
   synced_ = sync;
   pump(settings_.window);
@@ -120,9 +129,9 @@ void BlockWriter::drain(bool sync) {
     if (sync && open_ && !synced_) send(pipeline_.queued(), {}, true);
     pump(0);
   } while (sync && open_ && !synced_);
-  if (persisted_) return;
-  session_.namenode.persist(file_, pipeline_.acknowledged()).get();
+  if (!persisted_) session_.namenode.persist(file_, pipeline_.acknowledged()).get();
   persisted_ = true;
+  if (sync) has_sent_ = false;
 }
 
 void BlockWriter::finish() {
@@ -155,10 +164,13 @@ void BlockWriter::rebuild(WriteStage stage, std::optional<PipelineFault> fault) 
   std::optional<Deadline> restart_deadline;
   std::uint64_t stamp = 0;
   do {
+    if (fault && stage == WriteStage::append) {
+      stage = WriteStage::append_recovery;
+      if (adopt_chunk_size(*fault)) fault.reset();
+    }
     if (fault && !wait_for_restart(*fault, restart_deadline)) drop_node(*fault);
-    if (fault && stage == WriteStage::append) stage = WriteStage::append_recovery;
     // A block that is being closed is complete; the NameNode makes up its missing replicas.
-    if (stage != WriteStage::close_recovery && wants_replacement()) replace_node();
+    if (stage != WriteStage::close_recovery && wants_replacement()) replace_node(fault);
     LocatedBlock renewed = session_.namenode.new_stamp(block_.block).get();
     block_.token = std::move(renewed.token);
     stamp = renewed.block.stamp;
@@ -169,6 +181,22 @@ void BlockWriter::rebuild(WriteStage stage, std::optional<PipelineFault> fault) 
   block_.block.stamp = stamp;
   session_.namenode.update_pipeline(before, block_).get();
   persisted_ = synced_ = false;
+}
+
+/// A DataNode refuses, without saying why, to continue a block in chunks of another size than it
+/// has. True if that was so, and the block's size is now used.
+bool BlockWriter::adopt_chunk_size(const PipelineFault& fault) {
+  if (!may_change_checksum_) return false;
+  const Replica& witness = fault.node == 0 ? block_.replicas.back() : block_.replicas.front();
+  const auto stored = attempt([&] {
+    LocatedBlock readable = block_;  // Its token is only for writing.
+    relocate(session_, file_.path, readable);
+    return Checksum(ReplicaReader(session_.datanodes, readable, witness, 0, 1).checksum());
+  });
+  throw_if_cancelled();
+  if (!stored || stored->chunk_size == checksum_.chunk_size) return false;
+  checksum_ = *stored;
+  return true;
 }
 
 /// Only the last node is worth waiting for; any other is quicker to do without.
@@ -191,8 +219,8 @@ void BlockWriter::drop_node(const PipelineFault& fault) {
   if (!fault.restarting) session_.write_suspects.add(*node);
   block_.replicas.erase(node);
   if (block_.replicas.empty()) {
-    fail(ErrorCode::io, "every DataNode that held the block being written has failed; {}",
-         fault.cause);
+    fail(fault.unauthenticated ? ErrorCode::authentication : ErrorCode::io,
+         "every DataNode that held the block being written has failed; {}", fault.cause);
   }
 }
 
@@ -211,7 +239,7 @@ bool BlockWriter::wants_replacement() const {
 }
 
 /// Adds a node and has a survivor copy the unfinished replica to it.
-void BlockWriter::replace_node() {
+void BlockWriter::replace_node(const std::optional<PipelineFault>& fault) {
   const ReplacementPolicy& policy = settings_.replacement;
   std::string cause = "the cluster has no DataNode to spare";
   for (unsigned tries = 0; tries < max_copy_attempts; ++tries) {
@@ -236,6 +264,8 @@ void BlockWriter::replace_node() {
   const bool enough = policy.min_replicas > 0 &&
                       block_.replicas.size() >= std::min(policy.min_replicas, initial_nodes_);
   if (enough || policy.best_effort) return;
+  if (fault && fault->unauthenticated) throw Error(ErrorCode::authentication, fault->cause);
+  if (fault) cause += fmt::format(" ({})", fault->cause);
   fail(ErrorCode::unavailable,
        "only {} of {} replicas can be written and {}; to go on with fewer, set "
        "dfs.client.block.write.replace-datanode-on-failure.min-replication",

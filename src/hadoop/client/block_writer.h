@@ -28,6 +28,13 @@ class BlockWriter {
   /// The file's last block as the NameNode must be told it; none if no block was touched.
   [[nodiscard]] const std::optional<Block>& finished() const { return finished_; }
 
+  /// Whether bytes have been sent since the last sync.
+  [[nodiscard]] bool has_sent() const { return has_sent_; }
+  /// What packets must be cut for. `reopen` may change it.
+  [[nodiscard]] const Checksum& checksum() const { return checksum_; }
+
+  /// Begins the block that `append` left open, if there is one.
+  void reopen();
   /// Begins the block that `append` left open, or else a new one.
   void begin();
   /// Sends `data` for this offset in the block, and waits only while the window is full.
@@ -47,13 +54,14 @@ class BlockWriter {
   bool wait_for_restart(const PipelineFault& fault, std::optional<Deadline>& until) const;
   void drop_node(const PipelineFault& fault);
   [[nodiscard]] bool wants_replacement() const;
-  void replace_node();
+  void replace_node(const std::optional<PipelineFault>& fault);
+  bool adopt_chunk_size(const PipelineFault& fault);
   [[nodiscard]] WriteSetup setup(WriteStage stage, std::uint64_t new_stamp) const;
 
   Session& session_;
   const WriteSettings& settings_;
   const OpenFile& file_;
-  const Checksum checksum_;
+  Checksum checksum_;
   Pipeline pipeline_;
 
   LocatedBlock block_;
@@ -66,6 +74,9 @@ class BlockWriter {
   bool persisted_ = false;
   /// Whether the last packet had the sync flag, and the pipeline has not been rebuilt since.
   bool synced_ = false;
+  bool has_sent_ = false;
+  /// No packet has been cut yet.
+  bool may_change_checksum_ = false;
   /// Whether the file holds data that someone has been told is safe.
   bool promised_ = false;
   /// The block that `append` left open, until it is begun.

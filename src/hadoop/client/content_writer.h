@@ -14,6 +14,11 @@ class ContentWriter {
  public:
   virtual ~ContentWriter() = default;
 
+  /// Connects to the DataNodes of a block that `append` left open. It must come before `write`.
+  virtual void reopen() {}
+  /// False if it is certain that no DataNode has been given bytes since the last sync.
+  [[nodiscard]] virtual bool may_have_sent() const { return true; }
+
   virtual void write(std::string_view bytes) = 0;
   /// Returns once readers can see all that was written, and it is on disk if `sync`.
   virtual void flush(bool sync) = 0;

@@ -11,6 +11,8 @@ class EncryptingWriter final : public ContentWriter {
   EncryptingWriter(std::unique_ptr<ContentWriter> stored, Cipher cipher)
       : stored_(std::move(stored)), cipher_(std::move(cipher)) {}
 
+  void reopen() override { stored_->reopen(); }
+  [[nodiscard]] bool may_have_sent() const override { return stored_->may_have_sent(); }
   void write(std::string_view bytes) override {
     pass_through(cipher_, bytes, [this](std::string_view piece) { stored_->write(piece); });
   }

@@ -24,6 +24,10 @@ class FileWriter {
   FileWriter(Session& session, OpenFile file, Checksum checksum);
 
   void write(std::string_view bytes) { content_->write(bytes); }
+  /// After `append` and before `write`: connects to the DataNodes that hold the file's end.
+  void reopen() { content_->reopen(); }
+  /// False if it is certain that no DataNode has been given bytes since the last sync.
+  [[nodiscard]] bool may_have_sent() const { return content_->may_have_sent(); }
   /// Returns once every replica has all that was written, on its disk if `sync`. An erasure-coded
   /// file refuses.
   void flush(bool sync) { content_->flush(sync); }

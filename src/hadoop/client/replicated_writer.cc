@@ -5,18 +5,18 @@
 namespace howdah::hadoop {
 
 ReplicatedWriter::ReplicatedWriter(Session& session, const OpenFile& file, Checksum checksum)
-    : checksum_(checksum),
-      packet_size_(checksum.whole_chunks(session.settings.write.packet_size)),
+    : packet_size_(session.settings.write.packet_size),
       block_size_(file.block_size),
       blocks_(session, file, checksum) {
   if (file.last_block) packet_offset_ = sent_ = file.last_block->block.length;
 }
 
 std::size_t ReplicatedWriter::packet_capacity() const {
-  const std::size_t chunk = checksum_.chunk_size;
+  const std::size_t chunk = blocks_.checksum().chunk_size;
   // After an append, a DataNode takes the rest of a begun chunk only as a packet of its own.
   const std::size_t begun = packet_offset_ % chunk;
-  const std::size_t capacity = begun != 0 ? chunk - begun : packet_size_;
+  const std::size_t capacity =
+      begun != 0 ? chunk - begun : blocks_.checksum().whole_chunks(packet_size_);
   return std::min<std::uint64_t>(capacity, block_size_ - packet_offset_);
 }
 
@@ -33,7 +33,7 @@ void ReplicatedWriter::send_packet(bool sync) {
   // A chunk's checksum covers all of it, so the next packet starts with a begun chunk again.
   const std::uint64_t offset = packet_offset_;
   sent_ = block_length();
-  packet_offset_ = std::max(offset, sent_ - (sent_ % checksum_.chunk_size));
+  packet_offset_ = std::max(offset, sent_ - (sent_ % blocks_.checksum().chunk_size));
   std::string data = std::exchange(packet_, blocks_.spare_buffer());
   packet_.assign(data, packet_offset_ - offset);
   blocks_.send(offset, std::move(data), sync);

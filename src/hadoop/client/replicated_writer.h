@@ -14,6 +14,8 @@ class ReplicatedWriter final : public ContentWriter {
   /// `file` must outlive it.
   ReplicatedWriter(Session& session, const OpenFile& file, Checksum checksum);
 
+  void reopen() override { blocks_.reopen(); }
+  [[nodiscard]] bool may_have_sent() const override { return blocks_.has_sent(); }
   void write(std::string_view bytes) override;
   void flush(bool sync) override;
   std::optional<Block> finish() override;
@@ -24,7 +26,6 @@ class ReplicatedWriter final : public ContentWriter {
   void send_packet(bool sync);
   void finish_block();
 
-  const Checksum checksum_;
   const std::size_t packet_size_;
   const std::uint64_t block_size_;
   BlockWriter blocks_;

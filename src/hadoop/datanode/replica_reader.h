@@ -19,6 +19,8 @@ class ReplicaReader {
                 std::uint64_t offset, std::uint64_t length,
                 std::uint64_t max_read_ahead = usual_read_ahead);
 
+  [[nodiscard]] const Checksum& checksum() const { return checksum_; }
+
   /// The next verified bytes, valid until the next call. Call it only while some remain.
   std::string_view next();
 

@@ -62,6 +62,13 @@ class HdfsWriter final : public Writer {
     }
   }
 
+  /// So that what keeps an append from starting is known before any byte is in doubt.
+  void reopen() {
+    failed_ = true;
+    file_->reopen();
+    failed_ = false;
+  }
+
   void write(std::string_view bytes) override {
     unconfirmed_ = true;
     use([&] { file_->write(bytes); });
@@ -98,8 +105,11 @@ class HdfsWriter final : public Writer {
                     fmt::format("{}: was removed or replaced while being written", url_),
                     error.remote_type(), error.trace());
       }
-      const bool broke = error.lost_connection() || error.code() == ErrorCode::io;
-      if (kind_ == Kind::created || !unconfirmed_ || !broke) throw error.about(url_);
+      // Whatever the cause, a full quota too, repeating the append would double what was sent.
+      const bool in_doubt = kind_ == Kind::appended && unconfirmed_ && file_->may_have_sent();
+      if (!in_doubt || error.code() == ErrorCode::cancelled || error.code() == ErrorCode::changed) {
+        throw error.about(url_);
+      }
       throw Error(ErrorCode::outcome_unknown,
                   fmt::format("{}: some of the bytes may have been appended; check the file's end "
                               "before trying again ({})",
@@ -149,8 +159,10 @@ std::unique_ptr<Writer> append_to_hdfs_file(std::shared_ptr<Cluster> cluster,
     });
     if (failed_with(file, ErrorCode::already_exists)) file = append();
   }
-  return std::make_unique<HdfsWriter>(std::move(cluster), unwrap(std::move(file)), std::move(url),
-                                      HdfsWriter::Kind::appended);
+  auto writer = std::make_unique<HdfsWriter>(std::move(cluster), unwrap(std::move(file)),
+                                             std::move(url), HdfsWriter::Kind::appended);
+  writer->reopen();
+  return writer;
 }
 
 }  // namespace howdah
