@@ -1,4 +1,4 @@
-"""Bytes cross between howdah and Hadoop's Java client unchanged, on the newest and oldest Hadoop."""
+"""Bytes cross unchanged between howdah and the Java client, on the newest and oldest Hadoop."""
 
 import base64
 import random
