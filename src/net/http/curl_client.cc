@@ -13,7 +13,7 @@ namespace {
 
 /// libcurl's own default is a path on the machine where it was built.
 std::string machine_ca_file() {
-  const std::string named = environment_variable("SSL_CERT_FILE").value_or("");
+  std::string named = environment_variable("SSL_CERT_FILE").value_or("");
   if (!named.empty()) return named;
   for (const char* path : {"/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/certs/ca-certificates.crt",
                            "/etc/ssl/ca-bundle.pem"}) {
@@ -112,7 +112,7 @@ class Handle {
   }
 
   CURLcode perform() {
-    const std::stop_token stop = current_stop_token();
+    const std::stop_token& stop = current_stop_token();
     const std::stop_callback wake(stop, [this] { curl_multi_wakeup(multi_.get()); });
     constexpr int longest_wait_ms = 1000;  // libcurl shortens it for its own deadlines.
     CURLMcode state = curl_multi_add_handle(multi_.get(), easy_.get());
