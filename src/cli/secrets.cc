@@ -2,22 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <array>
-
 #include "base/text.h"
+#include "hadoop/conf/secrets.h"
 
 namespace howdah::cli {
 namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
+/// A setting's key, or the name of a URL's parameter.
 bool sounds_secret(std::string_view key) {
-  constexpr std::array<std::string_view, 9> words{
-      "pass", "pwd", "secret", "token", "credential", "key", "sig", "sas", "delegation"};
+  if (key.contains('/') || key.starts_with("--")) return false;
   const std::string lower = to_lower(key);
-  return !key.contains('/') && !key.starts_with("--") &&
-         std::ranges::any_of(words, [&](std::string_view word) { return lower.contains(word); });
+  return hadoop::looks_secret(key) || lower.contains("sig") || lower.contains("delegation");
 }
 
 }  // namespace
