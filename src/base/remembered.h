@@ -21,16 +21,18 @@ class Remembered {
       lock.unlock();
       // The answer serves every thread, so this one's cancellation must not withdraw the question.
       const CancelScope shared({});
-      ask().then([state = state_](Result<T> answer) {
-        const std::scoped_lock answering(state->mutex);
-        state->answer = std::move(answer);
-        state->asking = false;
-        state->answered.notify_all();
-      });
+      Result<Future<T>> asked = attempt(ask);
+      (asked ? *std::move(asked) : Future<T>(std::unexpected(asked.error())))
+          .then([state = state_](Result<T> answer) {
+            const std::scoped_lock answering(state->mutex);
+            state->answer = std::move(answer);
+            state->asking = false;
+            state->answered.notify_all();
+          });
       lock.lock();
     }
     wait(state_->answered, lock, [this] { return !state_->asking; });
-    if (!state_->answer) throw state_->answer.error();
+    if (!state_->answer) throw Error(state_->answer.error());
     return *state_->answer;
   }
 

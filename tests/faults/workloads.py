@@ -67,8 +67,8 @@ class Workload(ABC):
 class Walk(Workload):
     # However far listings run ahead, a chain of directories is entered one call after another.
     _DEPTH = 20
-    calls = {"getListing": _DEPTH - 2}
-    midway = "getListing"
+    calls = {"getBatchedListing": _DEPTH - 2, "getListing": 3}
+    midway = "getBatchedListing"
 
     def prepare(self, random: Random) -> list[str]:
         names = [f"paged/{number}" for number in range(3 * PAGE_SIZE + random.randrange(3))]

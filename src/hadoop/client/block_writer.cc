@@ -169,6 +169,10 @@ void BlockWriter::rebuild(WriteStage stage, std::optional<PipelineFault> fault) 
       if (adopt_chunk_size(*fault)) fault.reset();
     }
     if (fault && !wait_for_restart(*fault, restart_deadline)) drop_node(*fault);
+    if (fault && failed_.size() > initial_nodes_ + settings_.max_recoveries) {
+      fail(ErrorCode::io, "gave up after {} DataNodes failed on one block; {}", failed_.size(),
+           fault->cause);
+    }
     // A block that is being closed is complete; the NameNode makes up its missing replicas.
     if (stage != WriteStage::close_recovery && wants_replacement()) replace_node(fault);
     LocatedBlock renewed = session_.namenode.new_stamp(block_.block).get();

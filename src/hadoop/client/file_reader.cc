@@ -15,7 +15,7 @@ std::optional<std::uint64_t> ask_visible_length(Session& session, const LocatedB
                                                 Failures& failures) {
   for (const Replica& replica : in_order_to_try(session, block.replicas)) {
     auto length = attempt([&] { return session.datanodes.visible_length(replica, block); });
-    if (length && *length) return **length;
+    if (length && *length) return *length;
     if (!length) failures.add(std::move(length).error());
   }
   // No node has heard of it: the writer has been given the block, and has not begun it.

@@ -43,11 +43,13 @@ void Checksum::compute(std::string_view data, char* sums) const {
   }
 }
 
-std::optional<std::size_t> Checksum::first_mismatch(std::string_view data, const char* sums) const {
+std::optional<std::size_t> Checksum::first_mismatch(std::string_view data,
+                                                    std::string_view sums) const {
   if (type == ChecksumType::none) return std::nullopt;
-  for (std::size_t at = 0; at < data.size(); at += chunk_size, sums += crc_size) {
-    if (load_big_endian<std::uint32_t>(sums) != crc_of(type, data.substr(at, chunk_size)))
+  for (std::size_t at = 0, sum = 0; at < data.size(); at += chunk_size, sum += crc_size) {
+    if (load_big_endian<std::uint32_t>(&sums[sum]) != crc_of(type, data.substr(at, chunk_size))) {
       return at;
+    }
   }
   return std::nullopt;
 }

@@ -28,7 +28,7 @@ struct Checksum {
   void compute(std::string_view data, char* sums) const;
   /// The offset in `data` of the first chunk that does not match.
   [[nodiscard]] std::optional<std::size_t> first_mismatch(std::string_view data,
-                                                          const char* sums) const;
+                                                          std::string_view sums) const;
 };
 
 }  // namespace howdah::hadoop

@@ -91,11 +91,16 @@ void DataNodes::release(const Replica& replica, std::unique_ptr<net::Stream> str
 std::optional<std::uint64_t> DataNodes::visible_length(const Replica& replica,
                                                        const LocatedBlock& block) const {
   RpcSecurity security{.accepted = options_.rpc_protection};
-  if (!block.token.identifier.empty()) security.token = block.token;
+  Identity identity{.user = options_.identity.effective_user()};
+  if (!block.token.identifier.empty()) {
+    security.token = block.token;
+    // A secure client wants the DataNode's proof too, and does not fall back.
+    identity.kerberos = options_.identity.kerberos;
+  }
   RpcChannel channel(
       {.servers = {{.host = host_of(replica), .port = replica.rpc_port}},
        .connection = {.protocol = "org.apache.hadoop.hdfs.protocol.ClientDatanodeProtocol",
-                      .identity = {.user = options_.identity.effective_user()},
+                      .identity = std::move(identity),
                       .security = std::move(security),
                       .connect_timeout = options_.timeout,
                       .call_timeout = options_.timeout},

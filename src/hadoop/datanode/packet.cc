@@ -55,7 +55,7 @@ ReceivedPacket receive_packet(net::Stream& stream, const Checksum& checksum) {
                  .sequence = wire_PacketHeader_sequence(message),
                  .last = wire_PacketHeader_last(message)},
       .data = payload.substr(payload.size() - data_size)};
-  if (const auto at = checksum.first_mismatch(packet.data, payload.data())) {
+  if (const auto at = checksum.first_mismatch(packet.data, payload)) {
     fail(ErrorCode::corrupt, "the replica on {} fails its checksum at byte {}", stream.peer(),
          packet.header.offset + *at);
   }

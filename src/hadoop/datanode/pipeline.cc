@@ -11,7 +11,7 @@ constexpr std::size_t max_spare_buffers = 4;
 
 /// When the connection itself fails, the node at its other end is the one to blame.
 PipelineFault blame_first_node(const Error& error) {
-  if (error.code() == ErrorCode::cancelled) throw error;
+  if (error.code() == ErrorCode::cancelled) throw_cancelled();
   return {.node = 0,
           .cause = error.message(),
           .unauthenticated = error.code() == ErrorCode::authentication};

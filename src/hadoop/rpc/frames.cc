@@ -42,7 +42,7 @@ void append_frame(std::string& out, const CallHeader& header,
 std::size_t next_frame_size(const net::Stream& stream, std::size_t limit) {
   const std::string_view input = stream.received();
   if (input.size() < frame_length_size) return frame_length_size;
-  const auto length = load_big_endian<std::uint32_t>(input.data());
+  const auto length = load_big_endian<std::uint32_t>(&input.front());
   if (input.starts_with("HTTP")) {
     fail(ErrorCode::protocol, "{} is a web port; give the NameNode's RPC port, usually 8020",
          stream.peer());

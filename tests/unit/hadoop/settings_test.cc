@@ -60,7 +60,8 @@ TEST(Nameservice, NamesWhatIsMissing) {
 }
 
 TEST(Settings, RefuseValuesOutOfRange) {
-  EXPECT_FAILS(configuration, "dfs.replication is 0", settings_for("h", {{"dfs.replication", "0"}}));
+  EXPECT_FAILS(configuration, "dfs.replication is 0",
+               settings_for("h", {{"dfs.replication", "0"}}));
   EXPECT_FAILS(configuration, "use CRC32C", settings_for("h", {{"dfs.checksum.type", "MD5"}}));
 }
 
