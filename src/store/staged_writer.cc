@@ -55,6 +55,10 @@ class StagedWriter final : public Writer {
   void write_at(std::uint64_t offset, std::string_view bytes) override {
     as_target([&] { file_->write_at(offset, bytes); });
   }
+  [[nodiscard]] std::uint64_t part_unit() const override { return file_->part_unit(); }
+  void write_part(std::size_t index, const std::function<void(Writer&)>& fill) override {
+    as_target([&] { file_->write_part(index, fill); });
+  }
 
   void commit() override {
     as_target([&] { file_->commit(); });

@@ -7,7 +7,8 @@ import pytest
 
 from harness.oracle import JavaError
 from harness.profiles import COLLEAGUE, PROXY_USER, STRANGER, USER
-from harness.transfers import copy_files, download
+from harness.proxy import ProxiedCluster
+from harness.transfers import copy_files, download, upload
 from harness.waiting import wait_until
 
 DATA = random.Random(1).randbytes(300_000)
@@ -90,6 +91,41 @@ def test_append_that_cannot_start_has_simply_failed(howdah, hdfs, oracle, cluste
     assert "no DataNode to spare" in result.stderr
     assert "outcome-unknown" not in result.column("status")
     assert hdfs.read("f") == b"old"
+
+
+def test_an_upload_in_parts_needs_no_more_quota_than_a_plain_one(howdah, hdfs, oracle):
+    data = DATA * 14  # Four blocks, and a little more.
+    oracle.set_quota(hdfs.path(), names=2)
+    upload(howdah, hdfs, {"f": data}, "-Ddfs.blocksize=1m")
+    assert hdfs.files() == {"f": data}
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o444])
+def test_a_large_upload_keeps_its_mode_and_its_separator(howdah, hdfs, local, oracle, mode):
+    source = local.write("f", DATA * 14)
+    local.chmod("f", mode)
+    options = ("--mode", "create", "--separator", "end", "-Ddfs.blocksize=1m")
+    howdah.ok("write", hdfs.url("f"), "--body-from", source, *options)
+    assert hdfs.files() == {"f": DATA * 14 + b"end"}
+    assert oracle.stat(hdfs.path("f")).mode == mode
+    assert [block.length for block in oracle.blocks(hdfs.path("f"))][:-1] == [1 << 20] * 4
+
+
+def test_parts_that_a_snapshot_caught_are_sent_again_as_one(howdah, hdfs, local, preset, tmp_path):
+    options = ("--body-from", local.write("f", DATA * 14), "--mode", "create", "-Ddfs.blocksize=1m")
+    hdfs.oracle.superuser.call("allowSnapshots", path=hdfs.path())
+    with ProxiedCluster(hdfs.cluster, tmp_path / "proxied", preset) as proxied:
+        [proxy] = proxied.proxies
+        proxy.hold_at_reply("complete")
+        writer = howdah.popen("write", hdfs.path("f"), *options, env=proxied.environment())
+        wait_until(proxy.is_held, "a part to be closed")
+        assert hdfs.oracle.shell("-createSnapshot", hdfs.path(), "s")[0] == 0
+        proxy.release()
+        result = writer.finish()
+        joined, created = proxy.replies("concat"), proxy.replies("create")
+    assert hdfs.oracle.shell("-deleteSnapshot", hdfs.path(), "s")[0] == 0
+    assert (result.status, joined, created) == (0, 0, 5), result.stderr
+    assert hdfs.files() == {"f": DATA * 14}
 
 
 def test_corrupt_replicas_are_passed_over_and_reported(howdah, hdfs, oracle, cluster):

@@ -234,7 +234,16 @@ class SilentReplica(DataNodeFault):
         scene.release_datanodes(but=scene.held_datanode())
 
 
-_CHANGES = ("create", "append", "addBlock", "updatePipeline", "complete", "rename2", "delete")
+_CHANGES = (
+    "create",
+    "append",
+    "addBlock",
+    "updatePipeline",
+    "complete",
+    "concat",
+    "rename2",
+    "delete",
+)
 
 FAULTS: tuple[Fault, ...] = (
     *(SwallowedReply(method, profile) for profile in ("standard", "ha") for method in _CHANGES),

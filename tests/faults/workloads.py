@@ -1,6 +1,7 @@
 """Jobs for the real command, each with a model of what it must leave behind."""
 
 import hashlib
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from random import Random
@@ -153,6 +154,21 @@ class Create(Workload):
             assert _summary(self.place.read("file")) == _summary(self._body)
 
 
+class Upload(Create):
+    """A file of several blocks, which goes up in four parts that are then joined."""
+
+    calls = {"create": 4, "addBlock": BLOCKS, "complete": 4, "concat": 1}
+
+    def prepare(self, random: Random) -> list[str]:
+        arguments = super().prepare(random)
+        assert isinstance(self.stdin, bytes)
+        self._source = tempfile.NamedTemporaryFile()  # noqa: SIM115 (it goes with the workload)
+        self._source.write(self.stdin)
+        self._source.flush()
+        self.stdin = b""
+        return [*arguments, "--body-from", f"file:{self._source.name}"]
+
+
 class Append(Workload):
     calls = {"append": 1, "updatePipeline": 1, "addBlock": BLOCKS, "complete": 1}
     midway = "addBlock"
@@ -245,4 +261,14 @@ class Load(Workload):
             assert not [name for name in self.place.tree() if name.startswith("table/part-")]
 
 
-WORKLOADS: tuple[type[Workload], ...] = (Walk, Delete, Trash, Create, Append, Copy, Extract, Load)
+WORKLOADS: tuple[type[Workload], ...] = (
+    Walk,
+    Delete,
+    Trash,
+    Create,
+    Upload,
+    Append,
+    Copy,
+    Extract,
+    Load,
+)

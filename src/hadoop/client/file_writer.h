@@ -23,6 +23,8 @@ class FileWriter {
   /// For `create` and `append`, which also get the key of a file in an encryption zone.
   FileWriter(Session& session, OpenFile file, Checksum checksum);
 
+  [[nodiscard]] const OpenFile& file() const { return file_; }
+
   void write(std::string_view bytes) { content_->write(bytes); }
   /// After `append` and before `write`: connects to the DataNodes that hold the file's end.
   void reopen() { content_->reopen(); }
@@ -34,7 +36,7 @@ class FileWriter {
   /// Returns once the data is on disk and the NameNode has closed the file.
   void close();
 
-  /// Gives up a new file: it is deleted.
+  /// Gives up a new file, open or closed: it is deleted.
   void remove();
   /// Gives up after a failure: the NameNode closes the file with what the DataNodes have.
   void release();

@@ -107,6 +107,8 @@ class NameNode {
   /// False if missing.
   Future<bool> remove(std::string_view path, bool recursive);
   Future<void> rename(std::string_view from, std::string_view to, bool overwrite, bool to_trash);
+  /// Moves the blocks of `parts` to the end of `path`, and removes them. All must be closed.
+  Future<void> join(std::string_view path, std::span<const std::string> parts);
   Future<bool> is_closed(std::string_view path);
 
   // Files and their blocks (file_calls.cc).

@@ -183,6 +183,15 @@ Future<void> NameNode::rename(std::string_view from, std::string_view to, bool o
                                       arena.serialize(wire_RenameRequest_serialize, request)));
 }
 
+Future<void> NameNode::join(std::string_view path, std::span<const std::string> parts) {
+  const Arena arena;
+  auto* request = wire_JoinRequest_new(arena);
+  wire_JoinRequest_set_path(request, to_wire(path));
+  for (const std::string& part : parts) wire_JoinRequest_add_parts(request, to_wire(part), arena);
+  return decode_nothing(channel_.call({.name = "concat", .effect = Effect::at_most_once},
+                                      arena.serialize(wire_JoinRequest_serialize, request)));
+}
+
 Future<bool> NameNode::is_closed(std::string_view path) {
   return decode_yes_no(call_with_name(channel_, {.name = "isFileClosed"}, path));
 }

@@ -15,7 +15,7 @@ namespace howdah {
 /// Hears how many more bytes have moved, on any thread.
 using OnBytes = std::function<void(std::uint64_t)>;
 
-/// The copy engine. An operation has one, and calls it from as many threads as the stores'
+/// The copy engine. An operation has one, and calls it from as many threads as the target's
 /// `transfer_concurrency` allows. Large files take turns, which bounds the memory.
 class Copier {
  public:
@@ -32,8 +32,10 @@ class Copier {
  private:
   class Turn;
 
-  void stream(const SourceFile& source, Writer& writer) const;
-  void copy_parts(const SourceFile& source, Writer& writer, std::size_t streams) const;
+  void stream(const SourceFile& source, std::uint64_t from, std::uint64_t to, Writer& writer) const;
+  void copy_in_place(const SourceFile& source, Writer& writer, std::size_t streams) const;
+  void copy_and_join(const SourceFile& source, Writer& writer, std::size_t streams,
+                     std::string_view trailer) const;
 
   /// The streams of large files that run at once. Each holds a few MiB at either end.
   static constexpr std::size_t max_streams = 8;

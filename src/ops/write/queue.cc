@@ -33,10 +33,6 @@ std::size_t open_file_limit() {
   return std::min(most, descriptors.rlim_cur / 4);
 }
 
-std::size_t concurrency(const Location& location) {
-  return location.store->capabilities().transfer_concurrency;
-}
-
 }  // namespace
 
 StepQueue::StepQueue(StepRunner& runner) : runner_(&runner), max_open_files_(open_file_limit()) {}
@@ -158,8 +154,7 @@ void StepQueue::start(Lane& lane) {
   if (!pool_) {
     // Steps are cancelled through the runner, so that each of them ends with a result.
     const CancelScope never_cancelled({});
-    pool_.emplace(
-        std::max(concurrency(lane.target->location), step.source ? concurrency(*step.source) : 1));
+    pool_.emplace(lane.target->location.store->capabilities().transfer_concurrency);
   }
   std::ignore = pool_->submit([this, &lane, &step] {
     if (step.delivery) runner_->run(step, *lane.target, lane.appender);

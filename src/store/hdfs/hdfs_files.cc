@@ -1,9 +1,12 @@
 #include "store/hdfs/hdfs_files.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
 
 #include "hadoop/client/file_reader.h"
 #include "hadoop/client/file_writer.h"
+#include "store/staged_writer.h"
 
 namespace howdah {
 namespace {
@@ -43,7 +46,7 @@ class HdfsReader final : public Reader {
   std::string url_;
 };
 
-class HdfsWriter final : public Writer {
+class HdfsWriter : public Writer {
  public:
   enum class Kind : std::uint8_t { created, appended };
 
@@ -84,9 +87,17 @@ class HdfsWriter final : public Writer {
   }
 
   void commit() override {
-    use([&] { file_->close(); });
-    file_.reset();
+    close();
+    keep();
   }
+
+  // The two halves of `commit`. In between, dropping a new file still removes it.
+  void close() {
+    use([&] { file_->close(); });
+  }
+  void keep() { file_.reset(); }
+
+  [[nodiscard]] const hadoop::OpenFile& file() const { return file_->file(); }
 
  private:
   template <class Step>
@@ -135,6 +146,68 @@ class HdfsWriter final : public Writer {
   bool unconfirmed_ = false;
 };
 
+/// A hidden file whose later parts are files beside it, until the NameNode joins their blocks.
+class JoiningWriter final : public HdfsWriter {
+ public:
+  JoiningWriter(std::shared_ptr<Cluster> cluster, std::unique_ptr<FileWriter> first,
+                std::string url, std::uint16_t permissions)
+      : HdfsWriter(cluster, std::move(first), url, Kind::created),
+        cluster_(std::move(cluster)),
+        url_(std::move(url)),
+        permissions_(permissions) {}
+
+  /// The NameNode joins no encrypted files, a router may put the parts in different namespaces, and
+  /// a striped file is written in parallel as it is.
+  static bool suits(const hadoop::OpenFile& file, unsigned mode) {
+    constexpr unsigned needed_to_join = 0600;
+    return file.path.ends_with(staging_suffix) && !file.encoding.encryption &&
+           !file.encoding.erasure && file.name_space.empty() &&
+           (mode & needed_to_join) == needed_to_join;
+  }
+
+  /// Whole blocks, so that the file has the checksum that a plain upload would have.
+  [[nodiscard]] std::uint64_t part_unit() const override { return file().block_size; }
+
+  void write_part(std::size_t index, const std::function<void(Writer&)>& fill) override {
+    std::string path = file().path;
+    path.insert(path.size() - staging_suffix.size(), fmt::format(".{}", index));
+    auto opened =
+        attempt([&] { return FileWriter::create(cluster_->session(), path, permissions_, true); });
+    if (!opened) throw opened.error().about(url_);
+    auto part = std::make_unique<HdfsWriter>(cluster_, *std::move(opened), url_, Kind::created);
+    fill(*part);
+    part->close();
+    const std::scoped_lock lock(mutex_);
+    parts_.emplace(index, std::move(part));
+  }
+
+  void commit() override {
+    close();
+    if (!parts_.empty()) join();
+    keep();
+  }
+
+ private:
+  void join() {
+    std::vector<std::string> paths;
+    for (const auto& [index, part] : parts_) paths.push_back(part->file().path);
+    const Result<void> joined = cluster_->session().namenode.join(file().path, paths).result();
+    if (!joined) {
+      // The NameNode refuses, for one, parts that a snapshot has caught meanwhile.
+      const Error& error = joined.error();
+      if (error.remote_type().empty()) throw error.about(url_);
+      fail(ErrorCode::unsupported, "{}: its parts cannot be joined: {}", url_, error.message());
+    }
+    for (const auto& [index, part] : parts_) part->keep();
+  }
+
+  std::shared_ptr<Cluster> cluster_;
+  std::string url_;
+  std::uint16_t permissions_;
+  std::mutex mutex_;
+  std::map<std::size_t, std::unique_ptr<HdfsWriter>> parts_;
+};
+
 }  // namespace
 
 std::unique_ptr<Reader> open_hdfs_file(std::shared_ptr<Cluster> cluster, const std::string& path,
@@ -145,6 +218,10 @@ std::unique_ptr<Reader> open_hdfs_file(std::shared_ptr<Cluster> cluster, const s
 std::unique_ptr<Writer> create_hdfs_file(std::shared_ptr<Cluster> cluster, const std::string& path,
                                          std::string url, CreateOptions options) {
   auto file = FileWriter::create(cluster->session(), path, options.permissions, options.appendable);
+  if (JoiningWriter::suits(file->file(), options.permissions & ~cluster->settings().umask)) {
+    return std::make_unique<JoiningWriter>(std::move(cluster), std::move(file), std::move(url),
+                                           options.permissions);
+  }
   return std::make_unique<HdfsWriter>(std::move(cluster), std::move(file), std::move(url),
                                       HdfsWriter::Kind::created);
 }

@@ -44,6 +44,10 @@ class AliasedWriter final : public Writer {
   void write_at(std::uint64_t offset, std::string_view bytes) override {
     alias_.run([&] { inner_->write_at(offset, bytes); });
   }
+  [[nodiscard]] std::uint64_t part_unit() const override { return inner_->part_unit(); }
+  void write_part(std::size_t index, const std::function<void(Writer&)>& fill) override {
+    alias_.run([&] { inner_->write_part(index, fill); });
+  }
 
  private:
   std::unique_ptr<Writer> inner_;

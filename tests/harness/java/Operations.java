@@ -198,6 +198,10 @@ public final class Operations {
     fs.mkdirs(path());
   }
 
+  public void allowSnapshots() throws IOException {
+    fs.allowSnapshot(path());
+  }
+
   public boolean delete() throws IOException {
     return fs.delete(path(), true);
   }
