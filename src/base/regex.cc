@@ -7,10 +7,29 @@
 #include <array>
 
 #include "base/error.h"
+#include "base/shared_library.h"
 #include "base/text.h"
 
 namespace howdah {
 namespace {
+
+/// Loaded at first use, since most runs do without it.
+struct Pcre2 {
+  SharedLibrary library{"libpcre2-8.so.0"};
+  HOWDAH_IMPORT(pcre2_code_free_8);
+  HOWDAH_IMPORT(pcre2_compile_8);
+  HOWDAH_IMPORT(pcre2_get_error_message_8);
+  HOWDAH_IMPORT(pcre2_jit_compile_8);
+  HOWDAH_IMPORT(pcre2_match_8);
+  HOWDAH_IMPORT(pcre2_match_data_create_8);
+  HOWDAH_IMPORT(pcre2_match_data_free_8);
+  HOWDAH_IMPORT(pcre2_substitute_8);
+};
+
+const Pcre2& pcre2() {
+  static const Pcre2 functions;
+  return functions;
+}
 
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
@@ -23,7 +42,8 @@ PCRE2_SPTR bytes_of(std::string_view text) { return reinterpret_cast<PCRE2_SPTR>
 
 std::string describe(int error) {
   std::array<char, 256> text{};
-  pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(text.data()), text.size());
+  pcre2().pcre2_get_error_message_8(error, reinterpret_cast<PCRE2_UCHAR*>(text.data()),
+                                    text.size());
   return text.data();
 }
 
@@ -92,11 +112,11 @@ Owned<pcre2_code> compile(std::string_view pattern, std::uint32_t options) {
   const std::string translated = translate(valid_utf8(pattern));
   int error = 0;
   PCRE2_SIZE offset = 0;
-  Owned<pcre2_code> code(
-      pcre2_compile(bytes_of(translated), translated.size(),
-                    options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C | PCRE2_ALT_EXTENDED_CLASS,
-                    &error, &offset, nullptr),
-      pcre2_code_free);
+  Owned<pcre2_code> code(pcre2().pcre2_compile_8(bytes_of(translated), translated.size(),
+                                                 options | PCRE2_UTF | PCRE2_NEVER_BACKSLASH_C |
+                                                     PCRE2_ALT_EXTENDED_CLASS,
+                                                 &error, &offset, nullptr),
+                         pcre2().pcre2_code_free_8);
   if (!code) {
     const bool like_glob = pattern.starts_with('*');
     fail(ErrorCode::usage, "\"{}\" is not a regular expression: {}{}", pattern, describe(error),
@@ -114,18 +134,19 @@ struct Regex::Compiled {
 
 Regex::Regex(std::string_view pattern) {
   Owned<pcre2_code> code = compile(pattern, PCRE2_ANCHORED | PCRE2_ENDANCHORED);
-  pcre2_jit_compile(code.get(), PCRE2_JIT_COMPLETE);  // If it fails, matching is only slower.
+  pcre2().pcre2_jit_compile_8(code.get(),
+                              PCRE2_JIT_COMPLETE);  // If it fails, matching is only slower.
   compiled_ = std::make_shared<Compiled>(std::string(pattern), std::move(code));
 }
 
 bool Regex::matches(std::string_view text) const {
-  thread_local const Owned<pcre2_match_data> match(pcre2_match_data_create(1, nullptr),
-                                                   pcre2_match_data_free);
+  thread_local const Owned<pcre2_match_data> match(pcre2().pcre2_match_data_create_8(1, nullptr),
+                                                   pcre2().pcre2_match_data_free_8);
   std::string repaired;
   if (!is_utf8(text)) text = repaired = valid_utf8(text);
   const auto run = [&](std::uint32_t options) {
-    return pcre2_match(compiled_->code.get(), bytes_of(text), text.size(), 0,
-                       options | PCRE2_NO_UTF_CHECK, match.get(), nullptr);
+    return pcre2().pcre2_match_8(compiled_->code.get(), bytes_of(text), text.size(), 0,
+                                 options | PCRE2_NO_UTF_CHECK, match.get(), nullptr);
   };
   int outcome = run(0);
   if (outcome == PCRE2_ERROR_JIT_STACKLIMIT) outcome = run(PCRE2_NO_JIT);
@@ -143,10 +164,10 @@ std::string replace_matches(std::string_view text, std::string_view pattern,
   std::string result(text.size() + max_growth, '\0');
   PCRE2_SIZE length = result.size();
   const int outcome =
-      pcre2_substitute(compile(pattern, 0).get(), bytes_of(text), text.size(), 0,
-                       PCRE2_SUBSTITUTE_UNSET_EMPTY | (all ? PCRE2_SUBSTITUTE_GLOBAL : 0), nullptr,
-                       nullptr, bytes_of(replacement), replacement.size(),
-                       reinterpret_cast<PCRE2_UCHAR*>(result.data()), &length);
+      pcre2().pcre2_substitute_8(compile(pattern, 0).get(), bytes_of(text), text.size(), 0,
+                                 PCRE2_SUBSTITUTE_UNSET_EMPTY | (all ? PCRE2_SUBSTITUTE_GLOBAL : 0),
+                                 nullptr, nullptr, bytes_of(replacement), replacement.size(),
+                                 reinterpret_cast<PCRE2_UCHAR*>(result.data()), &length);
   if (outcome < 0) {
     fail(ErrorCode::usage, "cannot replace \"{}\" by \"{}\": {}", pattern, replacement,
          describe(outcome));

@@ -65,9 +65,19 @@ void Stream::send(std::string_view bytes) {
 
 std::string_view Stream::peek(std::size_t count) {
   while (received().size() < count) {
-    if (!try_receive(count) && wait(false, Clock::now() + timeout_) == 0) fail_silent();
+    // Less than was waited for is still a sign of life.
+    if (!try_receive(count) && !await_input() && !try_receive(count)) fail_silent();
   }
   return received().substr(0, count);
+}
+
+bool Stream::await_input() {
+  constexpr int batch = 256 << 10;
+  const int wake_at = expected_ >= filled_ - begin_ + batch ? batch : 1;
+  if (std::exchange(wake_at_, wake_at) != wake_at) {
+    ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVLOWAT, &wake_at, sizeof wake_at);
+  }
+  return wait(false, Clock::now() + timeout_) != 0;
 }
 
 std::string_view Stream::take(std::size_t count) {

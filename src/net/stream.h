@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -50,12 +51,18 @@ class Stream {
 
   /// Lets one system call bring up to `bytes`, for bulk transfers.
   void read_ahead(std::size_t bytes) { read_ahead_ = bytes; }
+  /// Says that `bytes` beyond those consumed are sure to come, so that `peek` can sleep until a
+  /// good part of them is there. Each wake-up costs the sender too. It holds until it is said
+  /// again.
+  void expect(std::uint64_t bytes) { expected_ = bytes; }
 
   /// Throws the `timeout` error for this peer.
   [[noreturn]] void fail_silent() const;
 
  private:
   std::size_t send_raw(std::string_view first, std::string_view second);
+  /// False if the peer was silent.
+  bool await_input();
   void make_room(std::size_t wanted);
   [[noreturn]] void fail_broken(int error_number) const;
 
@@ -63,6 +70,9 @@ class Stream {
   Duration timeout_;
   Descriptor socket_;
   std::size_t read_ahead_ = 4096;
+  std::uint64_t expected_ = 0;
+  /// The socket's low-water mark.
+  int wake_at_ = 1;
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0;
   /// Plain bytes lie from `begin_` to `end_`, and those still sealed from there to `filled_`.

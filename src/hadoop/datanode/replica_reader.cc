@@ -39,6 +39,7 @@ ReplicaReader::ReplicaReader(DataNodes& datanodes, const LocatedBlock& block,
 }
 
 ReceivedPacket ReplicaReader::receive() {
+  stream_->expect(end_ - position_);
   const ReceivedPacket packet = receive_packet(*stream_, checksum_);
   if (packet.header.sequence != next_sequence_++ || packet.header.offset != next_packet_offset_) {
     fail(ErrorCode::protocol, "{} sent a packet out of order", stream_->peer());

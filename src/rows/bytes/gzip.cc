@@ -10,10 +10,26 @@
 #include <cstdint>
 
 #include "base/error.h"
+#include "base/shared_library.h"
 #include "rows/bytes/codec.h"
 
 namespace howdah::rows {
 namespace {
+
+/// Loaded at first use, since most runs do without it.
+struct Libdeflate {
+  SharedLibrary library{"libdeflate.so.0"};
+  HOWDAH_IMPORT(libdeflate_alloc_compressor);
+  HOWDAH_IMPORT(libdeflate_crc32);
+  HOWDAH_IMPORT(libdeflate_deflate_compress);
+  HOWDAH_IMPORT(libdeflate_deflate_compress_bound);
+  HOWDAH_IMPORT(libdeflate_free_compressor);
+};
+
+const Libdeflate& libdeflate() {
+  static const Libdeflate functions;
+  return functions;
+}
 
 using namespace std::string_view_literals;
 
@@ -31,13 +47,14 @@ void append_little_endian(std::uint32_t number, Buffer& out) {
 
 void compress(std::string_view bytes, Buffer& out) {
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
-      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+      libdeflate().libdeflate_alloc_compressor(level), libdeflate().libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
   out.append(continued_header);
-  const std::size_t bound = libdeflate_deflate_compress_bound(compressor.get(), bytes.size());
-  out.grow(libdeflate_deflate_compress(compressor.get(), bytes.data(), bytes.size(),
-                                       out.room(bound), bound));
-  append_little_endian(libdeflate_crc32(0, bytes.data(), bytes.size()), out);
+  const std::size_t bound =
+      libdeflate().libdeflate_deflate_compress_bound(compressor.get(), bytes.size());
+  out.grow(libdeflate().libdeflate_deflate_compress(compressor.get(), bytes.data(), bytes.size(),
+                                                    out.room(bound), bound));
+  append_little_endian(libdeflate().libdeflate_crc32(0, bytes.data(), bytes.size()), out);
   append_little_endian(static_cast<std::uint32_t>(bytes.size()), out);
 }
 

@@ -26,7 +26,7 @@ class LocalStore final : public Store {
 
   [[nodiscard]] Capabilities capabilities() const override {
     // More transfers than cores: small files wait for their syncs, which the disk takes together.
-    return {.metadata_concurrency = 1, .transfer_concurrency = 48};
+    return {.metadata_concurrency = 1, .transfer_concurrency = 16};
   }
 
   Future<Entry> stat(const std::string& path) override {
