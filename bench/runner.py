@@ -88,7 +88,6 @@ class _Lane:
             fastest = min((each.best for each in rivals if not each.entry.warm), default=math.inf)
             job = replace(job, time_limit=time_limit(fastest))
         os.sync()  # Or this run would pay for what the last one left unwritten.
-        workload.warm_memory()
         before = workload.stage.server_cpu()
         run = self.contestant.run(job)
         server_cpu = workload.stage.server_cpu() - before

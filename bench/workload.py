@@ -1,6 +1,5 @@
 """What every workload offers."""
 
-import mmap
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
@@ -20,8 +19,6 @@ class Workload(ABC):
     targets: Sequence[Target]
     repeats = 5
     warms_up = True
-    #: The bytes that a run adds to the page cache, where that is much.
-    fills = 0
     #: The same job on a tenth of the input, to be timed in turn with this one.
     tenth: "Workload | None" = None
 
@@ -39,16 +36,6 @@ class Workload(ABC):
     @abstractmethod
     def check(self, job: Job, run: Run) -> None:
         """Raises Failure unless the job was done right."""
-
-    def warm_memory(self) -> None:
-        """Touches and frees what a run will fill.
-
-        A virtual machine may hand idle memory back to its host. Getting it again can double a run's
-        time, and would fall on whichever contestant happens to need it.
-        """
-        if self.fills:
-            flags = mmap.MAP_PRIVATE | mmap.MAP_POPULATE
-            mmap.mmap(-1, self.fills * 3 // 2, flags=flags).close()
 
     def stored(self, job: Job) -> int:
         """See Sample.stored."""

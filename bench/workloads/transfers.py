@@ -86,7 +86,6 @@ class Get(Download):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, _large_file(stage))
         self.title = f"read {_size_of(self.source)} to a local file"
-        self.fills = self.source.stat().st_size
 
     def check(self, job: Job, run: Run) -> None:
         expect_same_content(chunks(Path(job.target)), self.source)
@@ -156,7 +155,6 @@ class Put(Upload):
     def __init__(self, stage: Stage) -> None:
         super().__init__(stage, _large_file(stage))
         self.title = f"write {_size_of(self.source)} from a local file"
-        self.fills = self.source.stat().st_size
         #: The files that hold, end to end, what the blocks must.
         self.expected = [self.source]
 
