@@ -18,6 +18,8 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sec
 add_link_options(-Wl,--as-needed -Wl,--gc-sections)
 if(HOWDAH_SANITIZE)
   add_compile_options(-fsanitize=${HOWDAH_SANITIZE} -fno-sanitize-recover=all)
+  # Instrumented code makes GCC see uninitialised values where there are none.
+  add_compile_options(-Wno-maybe-uninitialized)
   add_link_options(-fsanitize=${HOWDAH_SANITIZE})
 endif()
 
