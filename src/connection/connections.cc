@@ -19,8 +19,8 @@ namespace {
 [[noreturn]] void refuse_scheme(std::string_view scheme, std::string_view source) {
   // The rest of the path is not shown: it may hold a secret.
   if (is_reserved_scheme(scheme)) {
-    fail(ErrorCode::unsupported, "{}{}: paths are not supported yet; hdfs: and file: paths are",
-         source, scheme);
+    fail(ErrorCode::unsupported,
+         "{}{}: paths are not supported yet; hdfs:, viewfs: and file: paths are", source, scheme);
   }
   fail(ErrorCode::usage,
        "{}unknown scheme \"{}\": use hdfs: or file:, or ./ before a local name with a colon",

@@ -190,6 +190,7 @@ class JoiningWriter final : public HdfsWriter {
  private:
   void join() {
     std::vector<std::string> paths;
+    paths.reserve(parts_.size());
     for (const auto& [index, part] : parts_) paths.push_back(part->file().path);
     const Result<void> joined = cluster_->session().namenode.join(file().path, paths).result();
     if (!joined) {
