@@ -29,6 +29,8 @@ SANITIZER_OPTIONS = {
     f"{name}_OPTIONS": f"exitcode={SANITIZER_STATUS}:halt_on_error=1"
     for name in ("ASAN", "UBSAN", "TSAN")
 }
+# A second signal ends the command without joining its threads, and a child of fork starts its own.
+SANITIZER_OPTIONS["TSAN_OPTIONS"] += ":report_thread_leaks=0:die_after_fork=0"
 
 
 def _encode(data: Input) -> bytes:
