@@ -19,12 +19,39 @@ dependencies:
   - libcurl=8.23
   - libdeflate=1.25
   - libhwy=1.4
-  - libprotobuf=7.35.1
+  - libprotobuf=6.33.5
   - openssl=3.6
   - pcre2=10.47
   - pugixml=1.15
   - simdjson=4.6
   - yaml-cpp=0.8
+  # Codecs, loaded at first use. LZO is GPL, so it is a module that packages leave out.
+  - bzip2=1.0
+  - lz4-c=1.10
+  - lzo=2.10
+  - snappy=1.2
+  - zstd=1.5
+  # Modules: Parquet, databases, and the cloud stores.
+  - libarrow=23.0
+  - libparquet=23.0
+  - libpq=16
+  - libsqlite=3
+  - unixodbc=2.3
+  - aws-sdk-cpp=1.11
+  - azure-identity-cpp=1.13
+  - azure-storage-blobs-cpp=12.16
+  - azure-storage-files-datalake-cpp=12.14
+  - libgoogle-cloud-storage-devel=3.3
+  # Test servers, second clients and shells. Node.js runs Azurite.
+  - fish=4
+  - lzop=1.04
+  - minio-server=2025.01
+  - nodejs=22
+  - postgresql=16
+  - psqlodbc=17_00_0002
+  - python-duckdb=1.5
+  - rclone=1.73
+  - zsh=5.9
   # Tests. Java runs the test cluster and the oracle; the product never uses it.
   - gtest=1.18
   - maven=3.9
