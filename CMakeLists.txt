@@ -14,12 +14,12 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Designated initialisers that leave fields at their defaults are how options are passed here.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections)
+# GCC 14 takes the unused half of a std::expected for an uninitialised value.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 # Every library that is loaded costs every run of the command.
 add_link_options(-Wl,--as-needed -Wl,--gc-sections)
 if(HOWDAH_SANITIZE)
   add_compile_options(-fsanitize=${HOWDAH_SANITIZE} -fno-sanitize-recover=all)
-  # Instrumented code makes GCC see uninitialised values where there are none.
-  add_compile_options(-Wno-maybe-uninitialized)
   add_link_options(-fsanitize=${HOWDAH_SANITIZE})
 endif()
 
