@@ -31,6 +31,12 @@ struct Entry {
   std::optional<Timestamp> modified;
   /// Stays the same across renames, and differs once the file is replaced; 0 if unknown.
   std::uint64_t id = 0;
+  /// An object store's ETag or generation, which differs once the content does.
+  std::string version;
+  std::optional<Timestamp> accessed;
+  /// 0 if unknown.
+  std::uint64_t block_size = 0;
+  bool has_acl = false;
 };
 
 }  // namespace howdah

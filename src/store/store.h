@@ -24,6 +24,14 @@ struct Capabilities {
   std::size_t transfer_concurrency = 1;
   /// Whether `Store::is_being_written` can ever say yes.
   bool knows_open_files = false;
+  /// If not, a directory is only what its files' names start with, or a marker.
+  bool real_directories = true;
+  /// If not, `rename` copies and then removes, file by file, and nothing may rest on it.
+  bool atomic_rename = true;
+  /// A created file shows only once it is committed, whole, so it needs no temporary name.
+  bool creates_whole = false;
+  /// If not, each `sync` of an appended file commits an object, so they should be few.
+  bool cheap_sync = true;
 };
 
 /// Part of a directory, in the store's name order.
@@ -48,6 +56,8 @@ struct CreateOptions {
   bool appendable = false;
   /// The file will be renamed once committed, so this name of it need not reach the disk.
   bool temporary = false;
+  /// Only where the store `creates_whole`: the commit takes the place of a file that is there.
+  bool replace = false;
 };
 
 /// What later reads must see of other clients' changes, where a store reads from a copy that lags.
@@ -101,6 +111,11 @@ class Store {
 
   /// Opens a file as it is now. A directory gives `is_a_directory`.
   virtual std::unique_ptr<Reader> open(const std::string& path) = 0;
+  /// As `open`, for a file that `stat` or `list` has just given, which may save a call. If it has
+  /// been replaced since, either this is the new file or reading gives `changed`.
+  virtual std::unique_ptr<Reader> open_listed(const std::string& path, const Entry& /*entry*/) {
+    return open(path);
+  }
   /// Makes a new file under its final name, and missing parents; `already_exists` if anything is
   /// there. Aborting removes the file. For all-or-nothing content see store/staged_writer.h.
   virtual std::unique_ptr<Writer> create(const std::string& path, CreateOptions options) = 0;
@@ -108,7 +123,7 @@ class Store {
   /// synced, and perhaps more. A dead writer's file is taken over; a live one's is `busy`.
   virtual std::unique_ptr<Writer> append(const std::string& path) = 0;
 
-  // What only some stores have.
+  // What only some stores have. Larger features are interfaces of their own: store/facet.h.
 
   /// Whether a writer has the file open.
   virtual Future<bool> is_being_written(const std::string& /*path*/) {
