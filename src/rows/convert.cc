@@ -1,5 +1,5 @@
-// Each thread takes a chunk all the way: it reads it, converts it, waits for its turn and writes
-// it. The bytes stay in one core's cache, and memory is one chunk for each thread.
+// Each thread takes a lot all the way: it reads it, packs it, waits for its turn and writes it.
+// The bytes stay in one core's cache, and memory is one lot for each thread.
 
 #include "rows/convert.h"
 
@@ -8,28 +8,20 @@
 #include <mutex>
 #include <optional>
 
-#include "base/text.h"
 #include "base/worker_pool.h"
 
 namespace howdah::rows {
 namespace {
 
 constexpr std::size_t max_threads = 16;
-/// While a chunk that may grow past this is in work, no other is read.
-constexpr std::size_t heavy_chunk = std::size_t{4} << 20;
-
-void check_utf8(std::string_view text, std::string_view advice) {
-  if (is_utf8(text)) return;
-  std::size_t at = 0;
-  while (const std::size_t length = utf8_length(text.substr(at))) at += length;
-  throw BadRow(at, fmt::format("the text is not UTF-8; {}", advice));
-}
+/// While a lot that may grow past this is in work, no other is read.
+constexpr std::size_t heavy_lot = std::size_t{4} << 20;
 
 class Converter {
  public:
-  Converter(TableReader& reader, const Formatter& formatter, const ConvertOptions& options,
-            const std::function<void(const Piece&)>& sink)
-      : reader_(reader), formatter_(formatter), options_(options), sink_(sink) {}
+  Converter(RowSource& source, const Packer& packer, const ConvertOptions& options,
+            const PackSink& sink)
+      : source_(source), packer_(packer), options_(options), sink_(sink) {}
 
   std::uint64_t run() {
     // One more than the cores, since one is often waiting for its turn or for I/O.
@@ -48,49 +40,45 @@ class Converter {
   }
 
  private:
-  struct Job {
-    Chunk chunk;
-    Buffer text;
-    Buffer frame;
-  };
-
   void work() {
-    Job job;
+    std::unique_ptr<Lot> lot;
+    const std::unique_ptr<Pack> pack = packer_.make_pack();
     while (true) {
       std::unique_lock reading(read_mutex_);
       if (read_all_) return;
       const std::uint64_t ticket = tickets_++;
-      const Result<bool> more = attempt([&] { return reader_.next(job.chunk); });
-      read_all_ = !more.value_or(false);
+      const Result<void> read = attempt([&] { lot = source_.next(std::move(lot)); });
+      read_all_ = !read || !lot;
       if (read_all_) {
-        if (await_turn(ticket)) finish(more.transform([](bool /*more*/) {}));
+        if (await_turn(ticket)) finish(read);
         return;
       }
-      const Chunk& chunk = job.chunk;
-      if (chunk.bytes.size() + (chunk.lines * formatter_.row_overhead()) < heavy_chunk) {
-        reading.unlock();
-      }
-      if (!convert_and_give(job, ticket)) return;
-      job.chunk.bytes.recycle();
-      job.text.recycle();
-      job.frame.recycle();
+      const Lot::Extent extent = lot->extent();
+      const bool is_heavy = extent.bytes + (extent.rows * packer_.row_overhead()) >= heavy_lot;
+      if (!is_heavy) reading.unlock();
+      if (!pack_and_give(*lot, *pack, ticket)) return;
+      pack->clear();
+      if (is_heavy) lot.reset();
     }
   }
 
   /// Returns whether more rows are wanted.
-  bool convert_and_give(Job& job, std::uint64_t ticket) {
-    Result<std::uint64_t> rows = attempt([&] { return convert_chunk(job, options_.limit); });
+  bool pack_and_give(Lot& lot, Pack& pack, std::uint64_t ticket) {
+    Result<std::uint64_t> rows = attempt([&] { return fill(lot, pack, options_.limit); });
     if (!await_turn(ticket)) return false;
     // Only now is it known how many of these rows are wanted.
     const std::uint64_t wanted = options_.limit - rows_;
-    if (options_.limit != all_rows && (!rows || *rows >= wanted)) rows = convert_chunk(job, wanted);
+    if (options_.limit != all_rows && (!rows || *rows >= wanted)) {
+      pack.clear();
+      rows = fill(lot, pack, wanted);
+    }
     const std::uint64_t count = unwrap(std::move(rows));
     if (count > 0) {
       // What the sink starts, such as a writer, outlives this pool and must not stop with it.
       const CancelScope scope(caller_);
-      const std::string_view bytes = (options_.codec != nullptr ? job.frame : job.text).view();
-      sink_({.bytes = bytes, .position = job.chunk.position});
-      if (options_.progress) options_.progress(count, bytes.size());
+      const std::size_t size = pack.size();
+      sink_(pack, lot.extent().position);
+      if (options_.progress) options_.progress(count, size);
     }
     const std::scoped_lock lock(mutex_);
     rows_ += count;
@@ -100,21 +88,13 @@ class Converter {
     return !outcome_;
   }
 
-  std::uint64_t convert_chunk(Job& job, std::uint64_t limit) const {
-    job.text.recycle();
-    job.frame.recycle();
-    const std::string_view text = job.chunk.text();
+  static std::uint64_t fill(Lot& lot, Pack& pack, std::uint64_t limit) {
     try {
-      const Parsed parsed =
-          parse_rows(reader_.layout(), reader_.columns(), text, limit,
-                     [&](const Batch& batch) { formatter_.append(batch, job.text); });
-      if (!options_.utf8_advice.empty()) {
-        check_utf8(text.substr(0, parsed.length), options_.utf8_advice);
-      }
-      if (options_.codec != nullptr) options_.codec->compress(job.text.view(), job.frame);
-      return parsed.rows;
+      const std::uint64_t rows = lot.decode(limit, [&](const Batch& batch) { pack.add(batch); });
+      pack.seal();
+      return rows;
     } catch (const BadRow& bad) {
-      throw job.chunk.locate(bad);
+      throw lot.locate(bad);
     }
   }
 
@@ -131,10 +111,10 @@ class Converter {
     changed_.notify_all();
   }
 
-  TableReader& reader_;
-  const Formatter& formatter_;
+  RowSource& source_;
+  const Packer& packer_;
   const ConvertOptions& options_;
-  const std::function<void(const Piece&)>& sink_;
+  const PackSink& sink_;
   const std::stop_token caller_ = current_stop_token();
 
   std::mutex read_mutex_;
@@ -151,11 +131,10 @@ class Converter {
 
 }  // namespace
 
-std::uint64_t convert(TableReader& reader, const Formatter& formatter,
-                      const ConvertOptions& options,
-                      const std::function<void(const Piece&)>& sink) {
+std::uint64_t convert(RowSource& source, const Packer& packer, const ConvertOptions& options,
+                      const PackSink& sink) {
   if (options.limit == 0) return 0;
-  return Converter(reader, formatter, options, sink).run();
+  return Converter(source, packer, options, sink).run();
 }
 
 }  // namespace howdah::rows

@@ -7,6 +7,7 @@
 #include "rows/bytes/file_kind.h"
 #include "rows/text/delimiter_check.h"
 #include "rows/text/parser.h"
+#include "rows/text/text_lot.h"
 
 namespace howdah::rows {
 namespace {
@@ -33,6 +34,13 @@ TableReader::TableReader(NextFile files, ReadOptions options)
   if (options_.header || options_.layout.syntax == Syntax::json) leading_blanks_ = 0;
   if (columns_.count == 0 && leading_blanks_ > 0) columns_.count = 1;
   if (columns_.count != 1) leading_blanks_ = 0;
+}
+
+std::unique_ptr<Lot> TableReader::next(std::unique_ptr<Lot> used) {
+  if (!used) used = std::make_unique<TextLot>(options_.layout, columns_, options_.utf8_advice);
+  Chunk& chunk = dynamic_cast<TextLot&>(*used).chunk();
+  chunk.bytes.recycle();
+  return next(chunk) ? std::move(used) : nullptr;
 }
 
 bool TableReader::next(Chunk& chunk) {

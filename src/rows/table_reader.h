@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "rows/bytes/source.h"
-#include "rows/row.h"
+#include "rows/row_source.h"
 #include "rows/text/chunker.h"
 #include "rows/text/layout.h"
 
@@ -42,20 +42,21 @@ struct ReadOptions {
   std::uint64_t skip_lines = 0;
   DelimiterCheck delimiter_check = DelimiterCheck::none;
   std::size_t chunk_size = default_chunk_size;
+  /// If not empty, text that is not UTF-8 is an error, with this as its mend.
+  std::string_view utf8_advice;
 };
 
 /// Reads files in order as one table: finds its columns, takes off headers, and gives the rest in
 /// chunks. One thread at a time.
-class TableReader {
+class TableReader final : public RowSource {
  public:
   /// Reads as far as the first row that is not blank.
   TableReader(NextFile files, ReadOptions options);
 
   [[nodiscard]] const Layout& layout() const { return options_.layout; }
-  /// No columns if there was nothing to tell them by.
-  [[nodiscard]] const Columns& columns() const { return columns_; }
-  /// Whether all files together hold nothing but line ends.
-  [[nodiscard]] bool is_blank() const { return first_file_.empty(); }
+  [[nodiscard]] const Columns& columns() const override { return columns_; }
+  [[nodiscard]] bool is_blank() const override { return first_file_.empty(); }
+  std::unique_ptr<Lot> next(std::unique_ptr<Lot> used) override;
 
   /// False at the end. A chunk's `position` counts from the start of the first file.
   bool next(Chunk& chunk);

@@ -10,7 +10,9 @@
 #include "ops/load/part_writer.h"
 #include "ops/table/layouts.h"
 #include "ops/table/snapshot.h"
+#include "rows/convert.h"
 #include "rows/prefetcher.h"
+#include "rows/text_format.h"
 
 namespace howdah {
 namespace {
@@ -66,44 +68,30 @@ void check_fits(const Location& directory, rows::ReadOptions stored, const rows:
   }
 }
 
-/// Rows on their way from the user's text into the parts of a staged load.
-class Loader {
+/// Copies rows to a scratch file, so that their size is known, and reads them from there.
+class Scratch {
  public:
-  Loader(Store& store, table::StagedLoad& staged, rows::Layout layout, const PartPlan& plan)
-      : store_(store), staged_(staged), layout_(std::move(layout)), plan_(plan) {}
-
-  std::uint64_t write(rows::TableReader& reader, rows::ConvertOptions how) {
-    how.codec = plan_.codec;
-    parts_.emplace(staged_, plan_);
-    return rows::convert(reader, rows::Formatter(layout_, reader.columns()), how,
-                         [&](const rows::Piece& piece) { parts_->write(piece); });
+  Scratch(Store& store, const std::string& path, rows::RowSource& source,
+          const rows::ConvertOptions& how, PartPlan& plan) {
+    const std::unique_ptr<Writer> file = store.create(path, {.temporary = true});
+    const auto format = rows::make_text_format({}, source.columns());
+    const auto writer = format->start_file([&](std::string_view bytes) {
+      file->write(bytes);
+      plan.input_size += bytes.size();
+    });
+    rows::convert(source, *format, how,
+                  [&](rows::Pack& pack, std::uint64_t /*position*/) { writer->write(pack); });
+    file->commit();
+    file_.emplace(store, std::vector{path});
+    rows_.emplace([this] { return file_->next(); },
+                  rows::ReadOptions{.chunk_size = chunk_size_for(plan)});
   }
 
-  /// For a number of parts and an input of unknown size: the rows go to a scratch file first, so
-  /// that they can be shared out evenly and stay in order.
-  std::uint64_t write_through_scratch(rows::TableReader& reader, const rows::ConvertOptions& how) {
-    const std::string path = staged_.scratch_path();
-    const std::unique_ptr<Writer> scratch = store_.create(path, {.temporary = true});
-    rows::convert(reader, rows::Formatter(layout_, reader.columns()), how,
-                  [&](const rows::Piece& piece) {
-                    scratch->write(piece.bytes);
-                    plan_.input_size += piece.bytes.size();
-                  });
-    scratch->commit();
-    rows::Prefetcher file(store_, {path});
-    rows::TableReader again([&] { return file.next(); },
-                            {.layout = layout_, .chunk_size = chunk_size_for(plan_)});
-    return write(again, {});
-  }
-
-  std::uint64_t finish(std::size_t least_parts) { return parts_->finish(least_parts); }
+  rows::RowSource& rows() { return *rows_; }
 
  private:
-  Store& store_;
-  table::StagedLoad& staged_;
-  rows::Layout layout_;
-  PartPlan plan_;
-  std::optional<PartWriter> parts_;
+  std::optional<rows::Prefetcher> file_;
+  std::optional<rows::TableReader> rows_;
 };
 
 }  // namespace
@@ -112,7 +100,8 @@ LoadResult load(const Client& client, const LoadOptions& options, const TextSour
   const table::LoadMode mode = check_options(options);
   const rows::ReadOptions stored = table::stored_side(options);
   rows::ReadOptions user = table::user_side(options);
-  PartPlan plan{.codec = rows::find_codec(options.compress), .parts = options.parts};
+  const rows::Codec* codec = rows::find_codec(options.compress);
+  PartPlan plan{.parts = options.parts};
   const Location directory = client.connections().resolve(options.path, Intent::change);
   LoadInputs inputs(options.inputs, source);
   table::StagedLoad staged(directory, mode);
@@ -122,25 +111,31 @@ LoadResult load(const Client& client, const LoadOptions& options, const TextSour
       plan.parts > 1 && is_all_read ? inputs.text_size() : std::nullopt;
   plan.input_size = size.value_or(0);
   if (size) user.chunk_size = chunk_size_for(plan);
+  user.utf8_advice = "name its encoding with --encoding, such as windows-1252";
   user.skip_lines = options.skip_lines;
   rows::TableReader reader([&] { return inputs.next(); }, user);
   const rows::Buffer header = table::header_line(stored, reader.columns(), "--header");
   if (!is_utf8(header.view())) {
     fail(ErrorCode::bad_input, "the header is not UTF-8; name its encoding with --encoding");
   }
-  plan.header = header.view();
   if (options.append) check_fits(directory, stored, reader.columns());
+  const auto format = rows::make_text_format(
+      {.layout = stored.layout, .header = std::string(header.view()), .codec = codec},
+      reader.columns());
 
-  Loader loader(*directory.store, staged, stored.layout, plan);
-  const rows::ConvertOptions how{
-      .utf8_advice = "name its encoding with --encoding, such as windows-1252",
-      .limit = options.limit.value_or(rows::all_rows),
-      .progress = options.progress};
+  rows::ConvertOptions how{.limit = options.limit.value_or(rows::all_rows),
+                           .progress = options.progress};
+  std::optional<Scratch> scratch;
+  if (plan.parts > 1 && !size) {
+    scratch.emplace(*directory.store, staged.scratch_path(), reader, std::exchange(how, {}), plan);
+  }
+  PartWriter parts(staged, *format, plan);
   LoadResult result{.path = directory.url()};
-  result.rows = plan.parts > 1 && !size ? loader.write_through_scratch(reader, how)
-                                        : loader.write(reader, how);
+  result.rows =
+      rows::convert(scratch ? scratch->rows() : reader, *format, how,
+                    [&](rows::Pack& pack, std::uint64_t position) { parts.write(pack, position); });
   const bool adds_nothing = options.append && result.rows == 0;
-  result.bytes = loader.finish(adds_nothing ? 0 : std::max(options.parts, 1U));
+  result.bytes = parts.finish(adds_nothing ? 0 : std::max(options.parts, 1U));
   result.files = staged.parts();
 
   const bool has_rows = result.rows > 0 && !reader.is_blank();

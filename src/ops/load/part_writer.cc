@@ -2,17 +2,9 @@
 
 namespace howdah {
 
-PartWriter::PartWriter(table::StagedLoad& load, const PartPlan& plan) : load_(load), plan_(plan) {
-  if (plan.codec == nullptr || plan.header.empty()) {
-    header_.append(plan.header);
-  } else {
-    plan.codec->compress(plan.header, header_);
-  }
-}
-
-void PartWriter::write(const rows::Piece& piece) {
-  if (!part_ || starts_part(piece)) open_part();
-  put(piece.bytes);
+void PartWriter::write(rows::Pack& pack, std::uint64_t position) {
+  if (!part_ || starts_part(pack, position)) open_part();
+  content_->write(pack);
 }
 
 std::uint64_t PartWriter::finish(std::size_t at_least) {
@@ -22,38 +14,33 @@ std::uint64_t PartWriter::finish(std::size_t at_least) {
   return total_bytes_;
 }
 
-bool PartWriter::starts_part(const rows::Piece& piece) const {
-  if (plan_.parts == 0) {
-    const std::size_t ending = plan_.codec != nullptr ? plan_.codec->ending.size() : 0;
-    return part_bytes_ + piece.bytes.size() + ending > plan_.part_size;
-  }
+bool PartWriter::starts_part(const rows::Pack& pack, std::uint64_t position) const {
+  if (plan_.parts == 0)
+    return part_bytes_ + content_->pending_bytes() + pack.size() > plan_.part_size;
   const std::size_t started = load_.parts().size();
-  return started < plan_.parts && piece.position >= plan_.input_size * started / plan_.parts;
+  return started < plan_.parts && position >= plan_.input_size * started / plan_.parts;
 }
 
 void PartWriter::open_part() {
   close_part();
-  part_ =
-      load_.add_part(fmt::format(".csv{}", plan_.codec != nullptr ? plan_.codec->extension : ""));
+  part_ = load_.add_part(format_.extension());
   part_bytes_ = 0;
-  put(header_.view());
+  content_ = format_.start_file([this](std::string_view bytes) {
+    part_->write(bytes);
+    part_bytes_ += bytes.size();
+    total_bytes_ += bytes.size();
+  });
 }
 
 void PartWriter::close_part() {
   if (!part_) return;
-  if (plan_.codec != nullptr) put(plan_.codec->ending);
+  content_->finish();
+  content_.reset();
   if (closing_.size() == max_closing) {
     closing_.front().get();
     closing_.pop_front();
   }
   closing_.push_back(pool_.submit([part = std::move(part_)] { part->commit(); }));
-}
-
-void PartWriter::put(std::string_view bytes) {
-  if (bytes.empty()) return;
-  part_->write(bytes);
-  part_bytes_ += bytes.size();
-  total_bytes_ += bytes.size();
 }
 
 }  // namespace howdah

@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,8 +12,6 @@
 #include "rows/text/layout.h"
 
 namespace howdah::rows {
-
-inline constexpr std::uint64_t all_rows = std::numeric_limits<std::uint64_t>::max();
 
 struct FirstRow {
   /// The text of each field, null or not; in JSON, the keys of an object and else empty strings.

@@ -14,6 +14,7 @@
 #include "support/forwarding_store.h"
 #include "support/store_helpers.h"
 #include "support/temp_dir.h"
+#include "unit/rows/tables.h"
 
 namespace howdah::table {
 namespace {
@@ -338,8 +339,12 @@ TEST(LoadLeftovers, ALoadThatLostAPartDoesNotCommit) {
 TEST(PartWriter, StartsAFileBeforeOneWouldGrowTooLarge) {
   const TempDir dir;
   StagedLoad staged({make_local_store(), dir.path("t")}, LoadMode::create);
-  PartWriter parts(staged, {.header = "h\n", .part_size = 6});
-  for (const char* rows : {"1\n", "2\n", "3\n", "4\n5\n6\n", "7\n"}) parts.write({.bytes = rows});
+  const auto format = rows::make_text_format({.header = "h\n"}, {.count = 1});
+  PartWriter parts(staged, *format, {.part_size = 6});
+  for (const char* text : {"1\n", "2\n", "3\n", "4\n5\n6\n", "7\n"}) {
+    rows::TableReader reader = rows::reader_of(text, {});
+    rows::convert(reader, *format, {}, [&](rows::Pack& pack, auto at) { parts.write(pack, at); });
+  }
   EXPECT_EQ(parts.finish(1), 22);
   staged.commit(true);
   std::vector<std::string> contents;

@@ -8,6 +8,10 @@
 #include <vector>
 
 #include "rows/convert.h"
+#include "rows/table_reader.h"
+#include "rows/text/formatter.h"
+#include "rows/text/parser.h"
+#include "rows/text_format.h"
 
 namespace howdah::rows {
 
@@ -59,8 +63,11 @@ inline std::string rewrite(std::string text, ReadOptions from, const Layout& to,
                            const ConvertOptions& how = {}) {
   TableReader reader = reader_of(std::move(text), std::move(from));
   std::string out;
-  convert(reader, Formatter(to, reader.columns()), how,
-          [&](const Piece& piece) { out += piece.bytes; });
+  const auto format = make_text_format({.layout = to}, reader.columns());
+  const auto writer = format->start_file([&](std::string_view bytes) { out += bytes; });
+  convert(reader, *format, how,
+          [&](Pack& pack, std::uint64_t /*position*/) { writer->write(pack); });
+  writer->finish();
   return out;
 }
 
