@@ -1,35 +1,21 @@
 """Installs peers below the dev home, each in a folder of its own, without root."""
 
-import os
 import shutil
-import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
-from tools.workspace import HOME, DevError, locked
+from tools.install import install_once, run_installer
+from tools.workspace import HOME, DevError
 
 _PEERS = HOME / "bench" / "peers"
 
 
-def _run(command: Sequence[str | Path], variables: Mapping[str, str] | None = None) -> None:
-    subprocess.run(command, env={**os.environ, **(variables or {})}, stdout=2, check=True)
-
-
 def _once(name: str, install: Callable[[Path], None]) -> Path:
-    prefix = _PEERS / name
-    with locked("peers"):
-        if not (prefix / ".installed").exists():
-            print(f"Installing {name} into {prefix}", file=sys.stderr)
-            shutil.rmtree(prefix, ignore_errors=True)
-            _PEERS.mkdir(parents=True, exist_ok=True)
-            try:
-                install(prefix)
-            except (subprocess.CalledProcessError, OSError) as error:
-                message = f"cannot install {name}: {error}. --without leaves a peer out"
-                raise DevError(message) from error
-            (prefix / ".installed").touch()
-    return prefix
+    try:
+        return install_once(_PEERS / name, install)
+    except DevError as error:
+        raise DevError(f"{error}. --without leaves a peer out") from error
 
 
 def _conda_create(prefix: Path, requirement: str) -> None:
@@ -38,7 +24,7 @@ def _conda_create(prefix: Path, requirement: str) -> None:
     manager = found or HOME / "micromamba"
     variables = {} if found else {"MAMBA_ROOT_PREFIX": str(HOME / "mamba")}
     options = ["--quiet", "--yes", "--override-channels", "--channel=conda-forge"]
-    _run([manager, "create", *options, f"--prefix={prefix}", requirement], variables)
+    run_installer([manager, "create", *options, f"--prefix={prefix}", requirement], variables)
 
 
 def from_conda(package: str, version: str) -> str:
@@ -51,9 +37,9 @@ def from_pypi(package: str, version: str) -> str:
     """The path of a Python that has the package."""
 
     def install(prefix: Path) -> None:
-        _run([sys.executable, "-m", "venv", "--without-pip", prefix])
+        run_installer([sys.executable, "-m", "venv", "--without-pip", prefix])
         pip = [sys.executable, "-m", "pip", f"--python={prefix}", "install", "--quiet"]
-        _run([*pip, "--root-user-action=ignore", f"{package}=={version}"])
+        run_installer([*pip, "--root-user-action=ignore", f"{package}=={version}"])
 
     return str(_once(f"{package}-{version}", install) / "bin" / "python")
 
@@ -73,7 +59,9 @@ def from_go(package: str, version: str) -> str:
             "GOFLAGS": "-modcacherw",
             "CGO_ENABLED": "0",
         }
-        _run([work / "compiler" / "bin" / "go", "install", f"{package}@{version}"], variables)
+        run_installer(
+            [work / "compiler" / "bin" / "go", "install", f"{package}@{version}"], variables
+        )
         shutil.rmtree(work)
 
     return str(_once(f"go-{program}-{version}", install) / program)

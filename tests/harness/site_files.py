@@ -31,7 +31,7 @@ _EVERY_DAEMON: Settings = {
 }
 
 
-def _free_ports() -> Iterator[int]:
+def free_ports() -> Iterator[int]:
     # Below the range for outgoing connections, which could take the port of a killed daemon.
     for port in random.SystemRandom().sample(range(15000, 32000), 1000):
         with socket.socket() as probe:
@@ -43,7 +43,7 @@ def _free_ports() -> Iterator[int]:
 
 
 def choose_ports(profile: Profile) -> Ports:
-    free = _free_ports()
+    free = free_ports()
     roles = (
         ("namenode", profile.namenodes, ("rpc", "http")),
         ("datanode", profile.datanodes, ("data", "ipc", "http")),
