@@ -56,6 +56,7 @@ class TableReader final : public RowSource {
   [[nodiscard]] const Layout& layout() const { return options_.layout; }
   [[nodiscard]] const Columns& columns() const override { return columns_; }
   [[nodiscard]] bool is_blank() const override { return first_file_.empty(); }
+  void read_as(const std::vector<ColumnType>& types) override { columns_.types = types; }
   std::unique_ptr<Lot> next(std::unique_ptr<Lot> used) override;
 
   /// False at the end. A chunk's `position` counts from the start of the first file.

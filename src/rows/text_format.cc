@@ -84,7 +84,8 @@ class TextFormat final : public FileFormat {
   }
   [[nodiscard]] std::size_t row_overhead() const override { return formatter_.row_overhead(); }
   [[nodiscard]] std::string extension() const override {
-    return fmt::format(".csv{}", options_.codec != nullptr ? options_.codec->extension : "");
+    return fmt::format("{}{}", extension_of(options_.layout.syntax),
+                       options_.codec != nullptr ? options_.codec->extension : "");
   }
   [[nodiscard]] std::unique_ptr<PackWriter> start_file(ByteSink out) const override {
     return std::make_unique<TextWriter>(options_, std::move(out));

@@ -34,6 +34,11 @@ rows::ReadOptions user_side(const RowOptions& options) {
   const std::string encoding = lower == "utf-8" || lower == "utf8" ? "" : options.encoding;
   // An unknown name is refused before anything is touched.
   if (!encoding.empty()) std::ignore = rows::Recoder(encoding, "UTF-8", "");
+  if (options.format == RowFormat::tsv && options.delimiter &&
+      rows::make_layout(rows::Syntax::quoted, {"--delimiter", options.delimiter}, {}).delimiter !=
+          '\t') {
+    fail(ErrorCode::usage, "--delimiter applies only to csv");
+  }
   const bool assumes_commas = options.format == RowFormat::csv && !options.delimiter;
   return {
       .layout = rows::make_layout(syntax_of(options.format), {"--delimiter", options.delimiter},

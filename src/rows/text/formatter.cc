@@ -266,7 +266,7 @@ void Formatter::append(const Batch& batch, Buffer& out) const {
       return append_rows(QuotedFields(layout_.delimiter, null_text_.view()), batch, out);
     case Syntax::escaped:
       return append_rows(EscapedFields(null_text_.view()), batch, out);
-    case Syntax::json:
+    default:
       return append_rows(JsonFields(prefixes_), batch, out);
   }
 }

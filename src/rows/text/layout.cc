@@ -1,5 +1,6 @@
 #include "rows/text/layout.h"
 
+#include <cctype>
 #include <charconv>
 
 #include "base/error.h"
@@ -35,28 +36,69 @@ char parse_delimiter(std::string_view flag, std::string_view text) {
   return static_cast<char>(*code);
 }
 
+Layout usual_layout(Syntax syntax) {
+  switch (syntax) {
+    case Syntax::escaped:
+      return {.syntax = syntax, .delimiter = '\t', .null_text = "\\N"};
+    case Syntax::hive:
+      return {.syntax = syntax, .delimiter = '\x01', .null_text = "\\N"};
+    case Syntax::sqoop1:
+      return {.syntax = syntax, .null_text = "null"};
+    case Syntax::sqoop2:
+      return {.syntax = syntax, .null_text = "NULL"};
+    default:
+      return {.syntax = syntax};
+  }
+}
+
+/// Whether the delimiter could be taken for a part of an escape, or for a quote.
+bool has_other_meaning(const Layout& layout) {
+  const char byte = layout.delimiter;
+  const bool is_in_escapes = byte == '\\' || std::isalnum(static_cast<unsigned char>(byte)) != 0;
+  if (layout.syntax == Syntax::sqoop2) return is_in_escapes || byte == '\'';
+  return layout.syntax == Syntax::escaped && is_in_escapes;
+}
+
 }  // namespace
 
 Layout make_layout(Syntax syntax, const LayoutOption& delimiter, const LayoutOption& null_text) {
-  Layout layout{.syntax = syntax};
-  if (syntax == Syntax::escaped) layout = {.syntax = syntax, .delimiter = '\t', .null_text = "\\N"};
+  Layout layout = usual_layout(syntax);
   if (delimiter.value) {
-    const char given = parse_delimiter(delimiter.flag, *delimiter.value);
-    if (syntax == Syntax::json || (syntax == Syntax::escaped && given != '\t')) {
-      fail(ErrorCode::usage, "{} applies only to csv", delimiter.flag);
+    if (syntax == Syntax::json) fail(ErrorCode::usage, "{} applies only to csv", delimiter.flag);
+    layout.delimiter = parse_delimiter(delimiter.flag, *delimiter.value);
+    if (has_other_meaning(layout)) {
+      fail(ErrorCode::usage, "{} cannot be '{}', which quotes or escapes need in this dialect",
+           delimiter.flag, layout.delimiter);
     }
-    layout.delimiter = given;
   }
   if (null_text.value) {
     if (syntax == Syntax::json) {
       fail(ErrorCode::usage, "{} does not apply to jsonl, which has its own null", null_text.flag);
     }
     layout.null_text = *null_text.value;
-    if (layout.null_text.find_first_of({layout.delimiter, '"', '\n', '\r'}) != std::string::npos) {
-      fail(ErrorCode::usage, "{} cannot hold the delimiter, a quote or a line end", null_text.flag);
-    }
+  }
+  const char quote = syntax == Syntax::sqoop2 ? '\'' : '"';
+  if (layout.null_text.find_first_of({layout.delimiter, quote, '\n', '\r'}) != std::string::npos) {
+    fail(ErrorCode::usage, "{} cannot hold the delimiter, a quote or a line end", null_text.flag);
+  }
+  if (syntax == Syntax::escaped && layout.delimiter != '\t' && layout.null_text.ends_with('\\')) {
+    fail(ErrorCode::usage, "{} cannot end with a backslash, which would escape the delimiter",
+         null_text.flag);
   }
   return layout;
+}
+
+std::string_view extension_of(Syntax syntax) {
+  switch (syntax) {
+    case Syntax::quoted:
+      return ".csv";
+    case Syntax::escaped:
+      return ".tsv";
+    case Syntax::json:
+      return ".jsonl";
+    default:
+      return ".txt";
+  }
 }
 
 std::string delimiter_name(char delimiter) {
