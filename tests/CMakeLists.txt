@@ -10,7 +10,8 @@ target_compile_options(shared_tests PUBLIC -O0)
 
 # One program for each folder of *_test.cc files: unit/ needs no server, cluster/ needs HDFS.
 # erasure/ needs what test_erasure_coding.py prepares with Java. kms/ needs a cluster with a KMS.
-foreach(suite unit cluster erasure kms)
+# stores/ is the contract on whichever store test_store_contract.py names.
+foreach(suite unit cluster erasure kms stores)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${suite}/*.cc)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE shared_tests)

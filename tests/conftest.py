@@ -17,6 +17,14 @@ from tools.workspace import PRESETS, built_program
 
 pytest.register_assert_rewrite("faults")
 
+#: Modules with the fixtures of further stores.
+pytest_plugins: list[str] = []
+
+#: The further stores of the `place` fixture. Each is the name of a fixture that gives a Place, with
+#: what it has of the things that a test may ask for by `@pytest.mark.needs`: "links", "modes",
+#: "times" (they can be set), "directories" (real ones), "open-files" and "trash".
+STORES: dict[str, set[str]] = {}
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--preset", choices=PRESETS, default="release", help="the build to test")
@@ -24,9 +32,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--seed", type=int, action="append", help="for the fault runner; may repeat")
 
 
+def is_selected(item: pytest.Item, full: bool) -> bool:
+    if item.get_closest_marker("full") and not full:
+        return False
+    kind = item.callspec.params.get("place") if hasattr(item, "callspec") else None
+    if kind not in STORES:
+        return True
+    needs = {need for marker in item.iter_markers("needs") for need in marker.args}
+    return needs <= STORES[kind] and (full or item.get_closest_marker("every_store") is not None)
+
+
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if not config.getoption("full"):
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+    items[:] = [item for item in items if is_selected(item, config.getoption("full"))]
 
 
 @pytest.fixture(scope="session")
@@ -77,10 +94,12 @@ def hdfs(cluster: Cluster, request: pytest.FixtureRequest) -> Iterator[HdfsPlace
     place.remove("")
 
 
-@pytest.fixture(params=["local", "hdfs"])
+@pytest.fixture(params=["local", "hdfs", *STORES])
 def place(request: pytest.FixtureRequest) -> Place:
-    """Runs the test twice: with `local`, and with `hdfs`."""
+    """Runs the test with `local` and `hdfs`; with `--full` or `every_store`, with STORES too."""
     chosen: Place = request.getfixturevalue(request.param)
+    if "howdah" in request.fixturenames:
+        request.getfixturevalue("howdah").environment |= chosen.environment()
     return chosen
 
 

@@ -9,8 +9,8 @@
 #include "base/path.h"
 #include "connection/cluster_settings.h"
 #include "connection/mount_tables.h"
+#include "connection/schemes.h"
 #include "connection/uri.h"
-#include "store/hdfs/hdfs_store.h"
 #include "store/local/local_store.h"
 
 namespace howdah {
@@ -19,8 +19,7 @@ namespace {
 [[noreturn]] void refuse_scheme(std::string_view scheme, std::string_view source) {
   // The rest of the path is not shown: it may hold a secret.
   if (is_reserved_scheme(scheme)) {
-    fail(ErrorCode::unsupported,
-         "{}{}: paths are not supported yet; hdfs:, viewfs: and file: paths are", source, scheme);
+    fail(ErrorCode::unsupported, "{}{}: paths name no store that is supported", source, scheme);
   }
   fail(ErrorCode::usage,
        "{}unknown scheme \"{}\": use hdfs: or file:, or ./ before a local name with a colon",
@@ -50,7 +49,7 @@ class Cluster {
         configuration_(
             std::make_shared<hadoop::Configuration>(load_configuration(options, ambient()))) {}
 
-  /// fs.defaultFS, with the scheme "hdfs", "viewfs" or "file"; none if it is not set.
+  /// fs.defaultFS, with the scheme "file" or a remote one; none if it is not set.
   const std::optional<Uri>& default_fs() {
     if (default_fs_) return default_fs_;
     std::string text = configuration_->get("fs.defaultFS").value_or("");
@@ -63,33 +62,35 @@ class Cluster {
       fail(ErrorCode::configuration, "{}needs a scheme and a host, as in hdfs://namenode:8020",
            default_fs_source());
     }
-    if (!is_cluster_scheme(uri.scheme) && uri.scheme != "file")
+    if (!is_remote_scheme(uri.scheme) && uri.scheme != "file")
       refuse_scheme(uri.scheme, default_fs_source());
     return default_fs_ = uri;
   }
 
-  /// An empty `authority` is that of the default file system.
-  Location locate(const std::string& scheme, std::string authority, const std::string& path) {
-    if (authority.empty()) {
-      const std::optional<Uri>& fallback = default_fs();
-      if (fallback && fallback->scheme == scheme) {
-        authority = fallback->authority;
-      } else if (scheme == "hdfs") {
-        fail(ErrorCode::configuration,
-             "hdfs://{}: names no cluster, and fs.defaultFS is not HDFS; write hdfs://namenode{} "
-             "or give --conf or --fs",
-             path, path);
-      }
-    }
-    const std::optional<std::string> table = scheme == "hdfs"
-                                                 ? table_for_hdfs(*configuration_, authority)
-                                                 : table_for_viewfs(*configuration_, authority);
-    const std::string prefix = connection_.empty() ? "" : connection_ + ":";
+  /// A path of the default file system, which is remote.
+  Location locate_bare(const std::string& path) {
+    Uri uri = default_fs().value_or(Uri());
+    uri.path = path;
+    return locate(std::move(uri));
+  }
+
+  Location locate(Uri uri) {
+    const std::string written = uri.path;
+    complete(uri);
+    // A part of the path that went into the authority is still printed after a connection's name.
+    const std::string prefix =
+        connection_.empty()
+            ? ""
+            : connection_ + ":" + written.substr(0, written.size() - uri.path.size());
+    std::optional<std::string> table;
+    if (uri.scheme == "hdfs") table = table_for_hdfs(*configuration_, uri.authority);
+    if (uri.scheme == "viewfs") table = table_for_viewfs(*configuration_, uri.authority);
     const std::shared_ptr<Store> found =
-        table ? view(*table, prefix.empty() ? scheme + "://" + *table : prefix)
-              : store(authority, prefix);
+        table ? view(*table, prefix.empty() ? uri.scheme + "://" + *table : prefix)
+              : store(uri, prefix);
     return {.store = found,
-            .path = normalize_path(path.starts_with('/') ? path : join_path(found->home(), path))};
+            .path = normalize_path(uri.path.starts_with('/') ? uri.path
+                                                             : join_path(found->home(), uri.path))};
   }
 
  private:
@@ -107,19 +108,43 @@ class Cluster {
     return *identity_;
   }
 
-  std::shared_ptr<Store> store(const std::string& authority, const std::string& prefix) {
-    if (!is_host_and_port(authority)) {
-      // Not shown: it may be the start of a password that holds a '/'.
-      fail(ErrorCode::usage, "an hdfs:// address has a port that is not a number");
+  /// Fills in the authority that a short form leaves out.
+  void complete(Uri& uri) {
+    const Scheme* const scheme = find_scheme(uri.scheme);
+    if (scheme != nullptr && scheme->complete != nullptr) {
+      scheme->complete(uri.scheme, uri.authority, uri.path, *configuration_, connection_.empty());
     }
-    std::shared_ptr<Store>& store = stores_[has_port(authority) ? authority : authority + ":8020"];
+    if (!uri.authority.empty()) return;
+    const std::optional<Uri>& fallback = default_fs();
+    if (fallback && fallback->scheme == uri.scheme) uri.authority = fallback->authority;
+    if (!uri.authority.empty() || uri.scheme == "viewfs") return;
+    const bool is_hdfs = uri.scheme == "hdfs";
+    fail(ErrorCode::configuration,
+         "{0}://{1}: names no {2}, and fs.defaultFS is not {3}; write {0}://{4}{1} or give --conf "
+         "or --fs",
+         uri.scheme, uri.path, is_hdfs ? "cluster" : "server or bucket",
+         is_hdfs ? "HDFS" : "of this scheme", is_hdfs ? "namenode" : "NAME");
+  }
+
+  /// The store at a complete URI's authority. An empty `prefix` is that scheme and authority.
+  std::shared_ptr<Store> store(const Uri& uri, const std::string& prefix) {
+    if (!is_host_and_port(uri.authority)) {
+      // Not shown: it may be the start of a password that holds a '/'.
+      fail(ErrorCode::usage, "an {}:// address has a port that is not a number", uri.scheme);
+    }
+    const std::string origin = uri.scheme + "://" + uri.authority;
+    const bool usual_port = uri.scheme == "hdfs" && !has_port(uri.authority);
+    std::shared_ptr<Store>& store = stores_[usual_port ? origin + ":8020" : origin];
     if (!store) {
-      store = make_hdfs_store({.authority = authority,
-                               .configuration = configuration_,
-                               .identity = identity(),
-                               .retries = options_.retries,
-                               .retry_interval = options_.retry_interval,
-                               .prefix = prefix});
+      store = find_scheme(uri.scheme)
+                  ->make_store({.scheme = uri.scheme,
+                                .authority = uri.authority,
+                                .configuration = configuration_,
+                                .identity = std::bind_front(&Cluster::identity, this),
+                                .retries = options_.retries,
+                                .retry_interval = options_.retry_interval,
+                                .prefix = prefix.empty() ? origin : prefix,
+                                .use_environment = connection_.empty()});
     }
     return store;
   }
@@ -128,11 +153,13 @@ class Cluster {
     std::shared_ptr<Store>& view = views_[prefix];
     if (!view) {
       const std::string user(identity().effective_user());
-      view = open_mount_table(
-          *configuration_, {.table = table,
-                            .prefix = prefix,
-                            .user = user.substr(0, user.find_first_of("/@")),
-                            .hdfs = [this](const std::string& name) { return store(name, ""); }});
+      view = open_mount_table(*configuration_, {.table = table,
+                                                .prefix = prefix,
+                                                .user = user.substr(0, user.find_first_of("/@")),
+                                                .store_at = [this](Uri& uri) {
+                                                  complete(uri);
+                                                  return store(uri, "");
+                                                }});
     }
     return view;
   }
@@ -167,22 +194,22 @@ class Connections::State {
     return local(uri.path);
   }
 
-  Location hadoop_url(const Uri& uri) {
+  Location remote_url(Uri uri) {
     if (uri.authority.empty() && !uri.path.starts_with('/')) {
+      const char* const name = uri.scheme == "viewfs" ? "table" : "NAME";
       fail(ErrorCode::usage, "{0}:{1}: write {0}:///absolute/path or {0}://{2}/path", uri.scheme,
-           uri.path, uri.scheme == "hdfs" ? "namenode" : "table");
+           uri.path, uri.scheme == "hdfs" ? "namenode" : name);
     }
-    return with_cluster([&](Cluster& cluster) {
-      return cluster.locate(uri.scheme, uri.authority, uri.path.empty() ? "/" : uri.path);
-    });
+    if (uri.path.empty()) uri.path = "/";
+    return with_cluster([&](Cluster& cluster) { return cluster.locate(uri); });
   }
 
   Location bare(const std::string& path, Intent intent) {
     if (path.starts_with("./") || path.starts_with("../")) return implicitly_local(path, intent);
     return with_cluster([&](Cluster& cluster) {
       const std::optional<Uri>& default_fs = cluster.default_fs();
-      if (default_fs && is_cluster_scheme(default_fs->scheme)) {
-        return cluster.locate(default_fs->scheme, {}, path);
+      if (default_fs && is_remote_scheme(default_fs->scheme)) {
+        return cluster.locate_bare(path);
       }
       if (!default_fs && intent != Intent::read) {
         fail(ErrorCode::usage,
@@ -218,9 +245,7 @@ class Connections::State {
       if (known == shared.saved.end()) {
         known = shared.saved.try_emplace(uri.scheme, source.options, source.connection).first;
       }
-      const std::optional<Uri>& default_fs = known->second.default_fs();
-      const bool is_view = default_fs && default_fs->scheme == "viewfs";
-      return known->second.locate(is_view ? "viewfs" : "hdfs", {}, uri.path);
+      return known->second.locate_bare(uri.path);
     } catch (const Error& error) {
       throw error.about("connection " + uri.scheme);
     }
@@ -277,7 +302,7 @@ Location Connections::resolve(std::string_view path, Intent intent) {
   Location location = [&] {
     if (uri.scheme.empty()) return state_->bare(uri.path, intent);
     if (uri.scheme == "file") return state_->file_url(uri);
-    if (is_cluster_scheme(uri.scheme)) return state_->hadoop_url(uri);
+    if (is_remote_scheme(uri.scheme)) return state_->remote_url(uri);
     if (state_->may_be_saved(uri.scheme)) return state_->saved(uri);
     refuse_scheme(uri.scheme, "");
   }();

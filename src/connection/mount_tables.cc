@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/path.h"
+#include "connection/schemes.h"
 #include "store/local/local_store.h"
 #include "store/viewfs/view_store.h"
 
@@ -68,24 +69,27 @@ class TableReader {
   }
 
   [[nodiscard]] Result<Location> target(const std::string& key) const {
-    const Uri uri = parse_uri(configuration_.get(key).value_or(""));
+    Uri uri = parse_uri(configuration_.get(key).value_or(""));
     return attempt([&] {
              if (uri.path.contains('%')) {
                fail(ErrorCode::unsupported, "a target with percent-encoding is not supported");
              }
-             return Location{.store = store_at(uri), .path = normalize_path("/" + uri.path)};
+             std::shared_ptr<Store> store = store_at(uri);
+             return Location{.store = std::move(store), .path = normalize_path("/" + uri.path)};
            })
         .transform_error([&](const Error& error) { return error.about(key); });
   }
 
-  [[nodiscard]] std::shared_ptr<Store> store_at(const Uri& uri) const {
-    if (uri.scheme == "hdfs" && !uri.authority.empty()) return request_.hdfs(uri.authority);
+  [[nodiscard]] std::shared_ptr<Store> store_at(Uri& uri) const {
     if (uri.scheme == "file" && uri.authority.empty()) return local_;
-    if (uri.scheme.empty() || uri.scheme == "hdfs" || uri.scheme == "file") {
+    if (uri.scheme.empty() || uri.scheme == "file" ||
+        (uri.scheme == "hdfs" && uri.authority.empty())) {
       fail(ErrorCode::configuration, "the target must be hdfs://cluster/path or file:///path");
     }
-    fail(ErrorCode::unsupported, "{}: targets are not supported; hdfs: and file: targets are",
-         uri.scheme);
+    if (find_scheme(uri.scheme) == nullptr) {
+      fail(ErrorCode::unsupported, "{}: targets are not supported", uri.scheme);
+    }
+    return request_.store_at(uri);
   }
 
   const Configuration& configuration_;

@@ -24,8 +24,9 @@ struct ViewRequest {
   /// How its URLs begin.
   std::string prefix;
   std::string user;
-  /// The store that is really at an hdfs URI's authority, whatever table is put in front of it.
-  std::function<std::shared_ptr<Store>(const std::string&)> hdfs;
+  /// The store that is really at a URI, whatever table is put in front of it. A short form is
+  /// completed in place.
+  std::function<std::shared_ptr<Store>(Uri&)> store_at;
 };
 
 /// Contacts no server. A link that cannot be used fails the paths below it, and no others.

@@ -14,6 +14,10 @@ bool is_scheme(std::string_view lower) {
              std::string_view::npos;
 }
 
+bool names_container(std::string_view scheme, std::string_view before_host) {
+  return (scheme.starts_with("wasb") || scheme.starts_with("abfs")) && !before_host.contains(':');
+}
+
 /// Where the colon before the port is.
 std::size_t port_colon(std::string_view authority) {
   return authority.find(':', authority.starts_with('[') ? authority.find(']') : 0);
@@ -29,7 +33,9 @@ Uri parse_uri(std::string_view text) {
   text.remove_prefix(colon + 1);
   if (text.starts_with("//")) {
     const std::string_view authority = text.substr(2, text.find('/', 2) - 2);
-    uri.authority = authority.substr(authority.rfind('@') + 1);
+    const std::size_t host = authority.rfind('@') + 1;
+    uri.authority =
+        authority.substr(names_container(uri.scheme, authority.substr(0, host)) ? 0 : host);
     text.remove_prefix(2 + authority.size());
   }
   uri.path = text;
@@ -43,8 +49,6 @@ bool is_reserved_scheme(std::string_view scheme) {
        "s3n",   "sqlite", "swebhdfs", "viewfs",   "wasb",       "wasbs", "webhdfs"});
   return std::ranges::contains(schemes, scheme);
 }
-
-bool is_cluster_scheme(std::string_view scheme) { return scheme == "hdfs" || scheme == "viewfs"; }
 
 bool is_host_and_port(std::string_view authority) {
   if (!has_port(authority)) return true;

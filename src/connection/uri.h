@@ -9,7 +9,8 @@ namespace howdah {
 struct Uri {
   /// In lower case; empty for a bare path.
   std::string scheme;
-  /// Host and port. A user name and password are dropped, so that nothing can print them.
+  /// Host and port. A user name and password are dropped, so that nothing can print them;
+  /// Azure's "container@" stays.
   std::string authority;
   std::string path;
 };
@@ -18,9 +19,6 @@ Uri parse_uri(std::string_view text);
 
 /// Whether a store has this scheme, or is to have it. No saved connection may be named so.
 bool is_reserved_scheme(std::string_view scheme);
-
-/// Whether URIs of this scheme name a cluster that howdah can reach.
-bool is_cluster_scheme(std::string_view scheme);
 
 /// Whether `authority` is a host, or an IPv6 address in brackets, with at most a numeric port.
 bool is_host_and_port(std::string_view authority);

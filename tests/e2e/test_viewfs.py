@@ -95,10 +95,10 @@ def test_an_overwrite_replaces_a_mount_points_content_but_no_mount_point(howdah,
 
 def test_a_link_that_cannot_be_used_fails_only_its_own_paths(howdah, local, mount):
     local.touch(["f"])
-    mount({"link./a": "@", "link./s": "s3a://b/", "linkNfly../n": "@,@", "linkMerge./m": "@,@"})
+    mount({"link./a": "@", "link./s": "https://b/", "linkNfly../n": "@,@", "linkMerge./m": "@,@"})
     assert tree(howdah, "/a") == ["f"]
     assert howdah.ok("list", "/").column("name") == ["a", "m", "n", "s"]
-    for path, name in (("/s/x", "s3a"), ("/n", "linkNfly"), ("/m/x", "linkMerge")):
+    for path, name in (("/s/x", "https"), ("/n", "linkNfly"), ("/m/x", "linkMerge")):
         result = howdah("list", path)
         assert result.status != 0 and name in result.stderr and "not supported" in result.stderr
 

@@ -15,6 +15,9 @@ class Place(ABC):
     """Every `name` is relative to the directory, and the empty one is the directory itself."""
 
     kind: str
+    #: For the C++ contract suite: the members of StoreTraits that are true, and the page size.
+    traits: tuple[str, ...] = ()
+    page_size = 0
 
     def __init__(self, origin: str, root: str) -> None:
         self._origin = origin
@@ -27,6 +30,10 @@ class Place(ABC):
     def url(self, name: str = "") -> str:
         """The path as howdah takes it. Nothing is percent-encoded."""
         return self._origin + self.path(name)
+
+    def environment(self) -> dict[str, str]:
+        """The variables with which howdah reaches this place."""
+        return {}
 
     def write(self, name: str, data: bytes | str = b"") -> str:
         """Creates or replaces a file, with its parents. Returns its URL."""

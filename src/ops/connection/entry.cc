@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "connection/schemes.h"
 #include "connection/uri.h"
 #include "hadoop/conf/secrets.h"
 #include "ops/connection/file.h"
@@ -94,16 +95,16 @@ void check_name(const std::string& name) {
 }
 
 void check_uri(const std::string& text) {
-  if (text.contains('@')) {
+  const Uri uri = parse_uri(text);
+  if (text.contains('@') && !uri.authority.contains('@')) {
     fail(ErrorCode::usage,
          "the URI holds a user or a password, which would be saved in the clear; use user, or "
          "principal with keytab, password-file or password-env");
   }
-  const Uri uri = parse_uri(text);
-  if (!is_cluster_scheme(uri.scheme) || (uri.scheme == "hdfs" && uri.authority.empty()) ||
+  if (!is_remote_scheme(uri.scheme) || (uri.scheme != "viewfs" && uri.authority.empty()) ||
       !is_host_and_port(uri.authority) || uri.authority.find_first_of("?#= ") != npos) {
     fail(ErrorCode::usage,
-         "the URI must name a cluster, as hdfs://nameservice or hdfs://host:8020 do");
+         "the URI must name a cluster or a bucket, as hdfs://nameservice or s3a://bucket do");
   }
   if (!uri.path.empty() && uri.path != "/") {
     fail(ErrorCode::usage,

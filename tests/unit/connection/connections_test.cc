@@ -122,9 +122,9 @@ TEST_F(Resolve, RefusesWhatLeadsNowhere) {
     EXPECT_FAILS(usage, "", url(path)) << path;
   }
   EXPECT_FAILS(usage, "\"ftp\"", url("ftp://host/a"));
-  EXPECT_FAILS(unsupported, "s3a:", url("s3a://bucket/a"));
-  configure("conf/core-site.xml", "webhdfs://host");
-  EXPECT_FAILS(unsupported, "fs.defaultFS: webhdfs:", url("/a"));
+  EXPECT_FAILS(unsupported, "https:", url("https://bucket/a"));
+  configure("conf/core-site.xml", "https://host");
+  EXPECT_FAILS(unsupported, "fs.defaultFS: https:", url("/a"));
 }
 
 TEST_F(Resolve, ANamedConfigurationMustExist) {

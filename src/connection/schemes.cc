@@ -1,0 +1,35 @@
+#include "connection/schemes.h"
+
+#include <algorithm>
+#include <array>
+
+#include "store/hdfs/hdfs_store.h"
+
+namespace howdah {
+namespace {
+
+std::shared_ptr<Store> make_hdfs(const StoreRequest& request) {
+  return make_hdfs_store({.authority = request.authority,
+                          .configuration = request.configuration,
+                          .identity = request.identity(),
+                          .retries = request.retries,
+                          .retry_interval = request.retry_interval,
+                          .prefix = request.prefix});
+}
+
+constexpr auto schemes = std::to_array<Scheme>({
+    {.name = "hdfs", .make_store = make_hdfs},
+});
+
+}  // namespace
+
+const Scheme* find_scheme(std::string_view name) {
+  const auto* const found = std::ranges::find(schemes, name, &Scheme::name);
+  return found == schemes.end() ? nullptr : found;
+}
+
+bool is_remote_scheme(std::string_view name) {
+  return name == "viewfs" || find_scheme(name) != nullptr;
+}
+
+}  // namespace howdah
