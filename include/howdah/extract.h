@@ -21,6 +21,10 @@ struct ExtractOptions : RowOptions {
   bool hidden = false;
   /// Also read subdirectories. Without it, meeting one is an error.
   bool recursive = false;
+  /// With `recursive`, Hive's `key=value` directories give each row last columns.
+  bool partition_columns = true;
+  /// A local file that remembers what was read, so that each run reads only what is new.
+  std::string state;
   /// Read only files whose path below `path` matches, and with `recursive` those in directories
   /// that match.
   std::vector<std::string> globs;

@@ -25,6 +25,9 @@ struct LoadOptions : RowOptions {
   std::string compress = "none";
   /// The number of files, up to 10,000. With 0, a new one starts after each 128 MiB.
   unsigned parts = 0;
+  /// Columns whose values name Hive's `key=value` directories, and are left out of the files.
+  /// `parts` is then the most files in each.
+  std::vector<std::string> partition_by;
   /// Add to what the directory holds.
   bool append = false;
   /// Replace what the directory holds. That goes to the trash, where there is one.
@@ -36,7 +39,7 @@ struct LoadOptions : RowOptions {
 struct LoadResult {
   /// In full, with scheme and authority.
   std::string path;
-  /// The names of the new files, in the order of their rows.
+  /// The new files' paths below the directory, in the order of their rows.
   std::vector<std::string> files;
   std::uint64_t rows = 0;
   /// As stored.

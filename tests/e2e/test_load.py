@@ -258,5 +258,5 @@ def test_the_documented_commit_format_is_read_and_undone(howdah, place):
     place.set_mtime("t", 1e9)
     howdah.ok("load", place.url("t"), "--append", stdin="3\n")
     assert list(place.files("t").values()) == [b"", b"1\n", b"2\n", b"3\n"]
-    place.mkdir(f"t/.howdah-commit/v2.{load}")
+    place.mkdir(f"t/.howdah-commit/v9.{load}")
     assert "upgrade" in howdah("extract", place.url("t"), status=1).stderr

@@ -21,7 +21,7 @@ void show(std::string_view text, Output& out) {
 
 void run(Invocation& call) {
   ExtractOptions options = call.options(extract_declaration());
-  split_columns(options);
+  split_names(options.columns);
   options.progress = [&](std::uint64_t rows, std::uint64_t bytes) {
     call.report().add(rows, bytes);
   };

@@ -33,7 +33,8 @@ void print_json(const LoadResult& result, Output& out) {
 
 void run(Invocation& call) {
   LoadOptions options = call.options(load_declaration());
-  split_columns(options);
+  split_names(options.columns);
+  split_names(options.partition_by);
   options.progress = [&](std::uint64_t rows, std::uint64_t bytes) {
     call.report().add(rows, bytes);
   };

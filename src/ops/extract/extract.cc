@@ -81,7 +81,9 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   const table::Selection selection{
       .hidden = options.hidden, .recursive = options.recursive, .globs = GlobSet(options.globs)};
   const Location root = client.connections().resolve(options.path, Intent::read);
-  std::vector<std::string> files = table::select_files(root, selection);
+  std::vector<std::string> files;
+  for (table::TableFile& file : table::select_files(root, selection))
+    files.push_back(std::move(file.path));
   check_output_is_no_input(options, *root.store, files);
   ExtractResult result{.path = root.url(), .files = files.size()};
 

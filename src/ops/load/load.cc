@@ -1,18 +1,15 @@
 #include "howdah/load.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
-#include "base/text.h"
 #include "connection/connections.h"
+#include "ops/load/append_check.h"
+#include "ops/load/group_writer.h"
 #include "ops/load/inputs.h"
 #include "ops/load/part_writer.h"
 #include "ops/table/layouts.h"
-#include "ops/table/snapshot.h"
+#include "ops/table/stored_format.h"
 #include "rows/convert.h"
-#include "rows/prefetcher.h"
-#include "rows/text_format.h"
 
 namespace howdah {
 namespace {
@@ -23,126 +20,91 @@ table::LoadMode check_options(const LoadOptions& options) {
   if (options.append && options.overwrite) {
     fail(ErrorCode::usage, "--append and --overwrite exclude each other");
   }
-  if (options.file_format != "text") {
-    fail(ErrorCode::usage, "--file-format {} is not supported; only text is", options.file_format);
-  }
   if (options.header && options.format == RowFormat::jsonl) {
     fail(ErrorCode::usage, "--header does not apply to jsonl, whose objects carry the names");
   }
   if (options.parts > max_parts) fail(ErrorCode::usage, "--parts is at most {}", max_parts);
+  table::check_stored_format(options);
   if (options.append) return table::LoadMode::append;
   return options.overwrite ? table::LoadMode::overwrite : table::LoadMode::create;
 }
 
-/// Parts begin between chunks, so chunks must be well below the size of a part.
-std::size_t chunk_size_for(const PartPlan& plan) {
-  if (plan.parts < 2) return rows::default_chunk_size;
-  return std::clamp<std::uint64_t>(plan.input_size / plan.parts / 16, 1, rows::default_chunk_size);
-}
-
-/// Refuses to append rows that could not be read together with those that are there.
-void check_fits(const Location& directory, rows::ReadOptions stored, const rows::Columns& columns) {
-  stored.columns.clear();
-  const Result<rows::Columns> there = attempt([&] {
-    const table::Snapshot snapshot = table::take_snapshot(*directory.store, directory.path);
-    std::vector<std::string> first_files;
-    for (const table::Listed& entry : snapshot.entries) {
-      if (entry.type == EntryType::directory || table::is_hidden(entry.name)) continue;
-      first_files.push_back(snapshot.path_of(entry));
-      if (first_files.size() == 2) break;
-    }
-    rows::Prefetcher files(*directory.store, std::move(first_files));
-    const rows::TableReader reader([&] { return files.next(); }, stored);
-    return reader.is_blank() ? rows::Columns{} : reader.columns();
-  });
-  throw_if_cancelled();
-  // Files that cannot be read here are no evidence against the new rows.
-  if (!there || there->count == 0 || columns.count == 0) return;
-  if (there->count != columns.count) {
-    fail(ErrorCode::bad_input, "{}: its rows have {} columns, but the new ones have {}",
-         directory.url(), there->count, columns.count);
-  }
-  if (stored.header && there->names != columns.names) {
-    fail(ErrorCode::bad_input, "{}: its header is '{}', but the new one is '{}'", directory.url(),
-         fmt::join(there->names, ","), fmt::join(columns.names, ","));
-  }
-}
-
-/// Copies rows to a scratch file, so that their size is known, and reads them from there.
-class Scratch {
+/// One load, from a source of rows to the commit.
+class Loader {
  public:
-  Scratch(Store& store, const std::string& path, rows::RowSource& source,
-          const rows::ConvertOptions& how, PartPlan& plan) {
-    const std::unique_ptr<Writer> file = store.create(path, {.temporary = true});
-    const auto format = rows::make_text_format({}, source.columns());
-    const auto writer = format->start_file([&](std::string_view bytes) {
-      file->write(bytes);
-      plan.input_size += bytes.size();
-    });
-    rows::convert(source, *format, how,
-                  [&](rows::Pack& pack, std::uint64_t /*position*/) { writer->write(pack); });
-    file->commit();
-    file_.emplace(store, std::vector{path});
-    rows_.emplace([this] { return file_->next(); },
-                  rows::ReadOptions{.chunk_size = chunk_size_for(plan)});
+  Loader(const LoadOptions& options, Location directory, table::LoadMode mode)
+      : options_(options),
+        directory_(std::move(directory)),
+        appends_(mode == table::LoadMode::append),
+        staged_(directory_, mode),
+        result_{.path = directory_.url()} {}
+
+  /// `input_size` is where the positions of the source's lots end, if that is known.
+  void write(rows::RowSource& source, std::optional<std::uint64_t> input_size) {
+    const Partitioning partitioning(source.columns(), options_.partition_by);
+    const rows::Columns& stored = partitioning.stored_columns();
+    const auto format = table::make_stored_format(options_, stored);
+    if (appends_) check_fits(directory_, options_, stored);
+    const rows::ConvertOptions how{.limit = options_.limit.value_or(rows::all_rows),
+                                   .progress = options_.progress};
+    PartWriter parts(staged_, *format,
+                     {.parts = options_.parts, .input_size = input_size.value_or(0)});
+    const bool is_partitioned = !options_.partition_by.empty();
+    const bool must_wait = is_partitioned || (options_.parts > 1 && !input_size);
+    if (must_wait) {
+      GroupWriter groups(*directory_.store, staged_, *format, stored, options_.parts);
+      result_.rows = rows::convert(source, GroupPacker(partitioning, *format), how,
+                                   [&](rows::Pack& pack, std::uint64_t /*position*/) {
+                                     groups.write(dynamic_cast<GroupPack&>(pack));
+                                   });
+      result_.bytes = groups.finish();
+    } else {
+      result_.rows = rows::convert(
+          source, *format, how,
+          [&](rows::Pack& pack, std::uint64_t position) { parts.write(pack, position); });
+    }
+    // A table without rows still gets its files, which tell its columns.
+    const bool needs_files = result_.rows > 0 ? !must_wait : !appends_ && !is_partitioned;
+    result_.bytes += parts.finish(needs_files ? std::max(options_.parts, 1U) : 0);
+    has_rows_ = result_.rows > 0 && !source.is_blank();
   }
 
-  rows::RowSource& rows() { return *rows_; }
+  LoadResult commit() {
+    result_.files = staged_.parts();
+    table::Committed committed = staged_.commit(has_rows_ || options_.allow_empty);
+    result_.trash = std::move(committed.trash);
+    result_.warning = std::move(committed.warning);
+    return std::move(result_);
+  }
 
  private:
-  std::optional<rows::Prefetcher> file_;
-  std::optional<rows::TableReader> rows_;
+  const LoadOptions& options_;
+  Location directory_;
+  bool appends_;
+  table::StagedLoad staged_;
+  LoadResult result_;
+  bool has_rows_ = false;
 };
 
 }  // namespace
 
 LoadResult load(const Client& client, const LoadOptions& options, const TextSource& source) {
   const table::LoadMode mode = check_options(options);
-  const rows::ReadOptions stored = table::stored_side(options);
   rows::ReadOptions user = table::user_side(options);
-  const rows::Codec* codec = rows::find_codec(options.compress);
-  PartPlan plan{.parts = options.parts};
-  const Location directory = client.connections().resolve(options.path, Intent::change);
+  Location directory = client.connections().resolve(options.path, Intent::change);
   LoadInputs inputs(options.inputs, source);
-  table::StagedLoad staged(directory, mode);
+  Loader loader(options, std::move(directory), mode);
 
+  const bool needs_size = options.parts > 1 && options.partition_by.empty();
   const bool is_all_read = user.encoding.empty() && !options.limit;
   const std::optional<std::uint64_t> size =
-      plan.parts > 1 && is_all_read ? inputs.text_size() : std::nullopt;
-  plan.input_size = size.value_or(0);
-  if (size) user.chunk_size = chunk_size_for(plan);
+      needs_size && is_all_read ? inputs.text_size() : std::nullopt;
+  if (size) user.chunk_size = PartPlan{.parts = options.parts, .input_size = *size}.lot_size();
   user.utf8_advice = "name its encoding with --encoding, such as windows-1252";
   user.skip_lines = options.skip_lines;
   rows::TableReader reader([&] { return inputs.next(); }, user);
-  const rows::Buffer header = table::header_line(stored, reader.columns(), "--header");
-  if (!is_utf8(header.view())) {
-    fail(ErrorCode::bad_input, "the header is not UTF-8; name its encoding with --encoding");
-  }
-  if (options.append) check_fits(directory, stored, reader.columns());
-  const auto format = rows::make_text_format(
-      {.layout = stored.layout, .header = std::string(header.view()), .codec = codec},
-      reader.columns());
-
-  rows::ConvertOptions how{.limit = options.limit.value_or(rows::all_rows),
-                           .progress = options.progress};
-  std::optional<Scratch> scratch;
-  if (plan.parts > 1 && !size) {
-    scratch.emplace(*directory.store, staged.scratch_path(), reader, std::exchange(how, {}), plan);
-  }
-  PartWriter parts(staged, *format, plan);
-  LoadResult result{.path = directory.url()};
-  result.rows =
-      rows::convert(scratch ? scratch->rows() : reader, *format, how,
-                    [&](rows::Pack& pack, std::uint64_t position) { parts.write(pack, position); });
-  const bool adds_nothing = options.append && result.rows == 0;
-  result.bytes = parts.finish(adds_nothing ? 0 : std::max(options.parts, 1U));
-  result.files = staged.parts();
-
-  const bool has_rows = result.rows > 0 && !reader.is_blank();
-  table::Committed committed = staged.commit(has_rows || options.allow_empty);
-  result.trash = std::move(committed.trash);
-  result.warning = std::move(committed.warning);
-  return result;
+  loader.write(reader, size);
+  return loader.commit();
 }
 
 }  // namespace howdah

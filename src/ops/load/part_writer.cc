@@ -1,6 +1,15 @@
 #include "ops/load/part_writer.h"
 
+#include <algorithm>
+
+#include "rows/table_reader.h"
+
 namespace howdah {
+
+std::size_t PartPlan::lot_size() const {
+  if (parts < 2) return rows::default_chunk_size;
+  return std::clamp<std::uint64_t>(input_size / parts / 16, 1, rows::default_chunk_size);
+}
 
 void PartWriter::write(rows::Pack& pack, std::uint64_t position) {
   if (!part_ || starts_part(pack, position)) open_part();
@@ -8,7 +17,7 @@ void PartWriter::write(rows::Pack& pack, std::uint64_t position) {
 }
 
 std::uint64_t PartWriter::finish(std::size_t at_least) {
-  while (load_.parts().size() < at_least) open_part();
+  while (started_ < at_least) open_part();
   close_part();
   for (Future<void>& closed : closing_) closed.get();
   return total_bytes_;
@@ -17,13 +26,13 @@ std::uint64_t PartWriter::finish(std::size_t at_least) {
 bool PartWriter::starts_part(const rows::Pack& pack, std::uint64_t position) const {
   if (plan_.parts == 0)
     return part_bytes_ + content_->pending_bytes() + pack.size() > plan_.part_size;
-  const std::size_t started = load_.parts().size();
-  return started < plan_.parts && position >= plan_.input_size * started / plan_.parts;
+  return started_ < plan_.parts && position >= plan_.input_size * started_ / plan_.parts;
 }
 
 void PartWriter::open_part() {
   close_part();
-  part_ = load_.add_part(format_.extension());
+  part_ = load_.add_part(format_.extension(), plan_.below);
+  ++started_;
   part_bytes_ = 0;
   content_ = format_.start_file([this](std::string_view bytes) {
     part_->write(bytes);

@@ -1,6 +1,7 @@
 #include "ops/table/commit_format.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/path.h"
 #include "base/random.h"
@@ -9,7 +10,7 @@
 namespace howdah::table {
 namespace {
 
-constexpr std::string_view version_prefix = "v1.";
+constexpr std::string_view part_start = "part-";
 constexpr std::string_view closed_suffix = ".closed";
 constexpr std::string_view id_shape = "00000000T000000000-00000000";
 
@@ -31,17 +32,27 @@ std::string new_load_id() {
   return earliest_load_id(current_time()) + '-' + random_name().substr(0, 8);
 }
 
-std::string part_prefix(std::string_view id) { return fmt::format("part-{}-", id); }
+std::string part_prefix(std::string_view id) { return fmt::format("{}{}-", part_start, id); }
 
 bool is_part_name(std::string_view name) {
-  constexpr std::string_view start = "part-";
-  return name.starts_with(start) && starts_with_id(name.substr(start.size()));
+  return name.starts_with(part_start) && starts_with_id(name.substr(part_start.size()));
 }
 
-Transaction Transaction::in(std::string_view holder, std::string id, bool closed) {
-  std::string path =
-      join_path(holder, fmt::format("{}{}{}", version_prefix, id, closed ? closed_suffix : ""));
-  return {.id = std::move(id), .path = std::move(path)};
+bool belongs_to(std::string_view name, std::string_view id) {
+  if (name.starts_with(mark_prefix)) return name.ends_with(id);
+  return is_part_name(name) && name.substr(part_start.size()).starts_with(id);
+}
+
+std::string next_mark_name(std::string_view last, std::string_view id) {
+  std::uint64_t number = 0;
+  if (!last.empty())
+    std::from_chars(last.data() + mark_prefix.size(), last.data() + last.size(), number);
+  return fmt::format("{}{:010}-{}", mark_prefix, number + 1, id);
+}
+
+Transaction Transaction::in(std::string_view holder, bool closed) const {
+  const std::string name = fmt::format("v{}.{}{}", version, id, closed ? closed_suffix : "");
+  return {.version = version, .id = id, .path = join_path(holder, name)};
 }
 
 std::optional<Transaction> locking_transaction(Store& store, const std::string& directory) {
@@ -49,13 +60,16 @@ std::optional<Transaction> locking_transaction(Store& store, const std::string& 
   const std::vector<Listed> entries = list_if_any(store, lock);
   if (entries.empty()) return std::nullopt;
   const std::string& name = entries.front().name;
-  if (!name.starts_with(version_prefix) || !starts_with_id(name.substr(version_prefix.size()))) {
+  const bool is_first = name.starts_with("v1.");
+  const std::string_view rest = std::string_view(name).substr(name.find('.') + 1);
+  if ((!is_first && !name.starts_with("v2.")) || !starts_with_id(rest)) {
     fail(ErrorCode::unsupported,
          "{}: a load in a format that this howdah does not know; upgrade it",
          store.url(join_path(lock, name)));
   }
-  return Transaction::in(lock, name.substr(version_prefix.size(), id_shape.size()),
-                         name.ends_with(closed_suffix));
+  const Transaction found{.version = is_first ? 1U : 2U,
+                          .id = std::string(rest.substr(0, id_shape.size()))};
+  return found.in(lock, name.ends_with(closed_suffix));
 }
 
 std::optional<bool> has_committed(Store& store, const Transaction& transaction) {
@@ -65,14 +79,34 @@ std::optional<bool> has_committed(Store& store, const Transaction& transaction) 
   return std::nullopt;
 }
 
+Listed Listed::from(Entry entry) {
+  return {.name = std::move(entry.name),
+          .type = entry.type,
+          .size = entry.size,
+          .id = entry.id,
+          .modified = entry.modified,
+          .version = std::move(entry.version)};
+}
+
+Entry Listed::entry() const {
+  return {
+      .name = name, .type = type, .size = size, .modified = modified, .id = id, .version = version};
+}
+
+std::string last_mark_name(const std::vector<Listed>& entries) {
+  std::string last;
+  for (const Listed& entry : entries) {
+    if (entry.name.starts_with(mark_prefix)) last = std::max(last, entry.name);
+  }
+  return last;
+}
+
 std::vector<Listed> list_all(Store& store, const std::string& directory) {
   std::vector<Listed> listed;
   for (Future<Page> next = store.list(directory); next.valid();) {
     Page page = next.get();
     if (page.next) next = page.next();
-    for (Entry& entry : page.entries) {
-      listed.push_back({.name = std::move(entry.name), .type = entry.type});
-    }
+    for (Entry& entry : page.entries) listed.push_back(Listed::from(std::move(entry)));
   }
   return listed;
 }
@@ -87,6 +121,17 @@ std::optional<Entry> stat_if_any(Store& store, const std::string& path) {
   Result<Entry> entry = store.stat(path).result();
   if (failed_with(entry, ErrorCode::not_found)) return std::nullopt;
   return unwrap(std::move(entry));
+}
+
+std::string read_record(Store& store, const std::string& path) {
+  constexpr std::uint64_t max_size = std::uint64_t{64} << 20;
+  const std::unique_ptr<Reader> file = store.open(path);
+  if (file->size() > max_size) {
+    fail(ErrorCode::corrupt, "{}: is far larger than any that a load writes", store.url(path));
+  }
+  std::string text(file->size(), '\0');
+  file->read(0, text);
+  return text;
 }
 
 }  // namespace howdah::table

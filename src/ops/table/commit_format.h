@@ -20,6 +20,8 @@ inline constexpr std::string_view lock_name = ".howdah-commit";
 /// With an id: what is left of a load that is over.
 inline constexpr std::string_view done_prefix = ".howdah-done-";
 inline constexpr std::string_view success_name = "_SUCCESS";
+/// With a number and an id: how far incremental loads have come. It is committed like a part.
+inline constexpr std::string_view mark_prefix = "_howdah-mark-";
 
 /// A new id, such as 20270102T071100123-1f0c9a2b. Ids sort by time.
 std::string new_load_id();
@@ -30,14 +32,21 @@ std::string earliest_load_id(Timestamp time);
 std::string part_prefix(std::string_view id);
 /// Whether some load gave a file this name.
 bool is_part_name(std::string_view name);
+/// Whether this is a part or the mark of the load `id`.
+bool belongs_to(std::string_view name, std::string_view id);
+
+/// The name of the mark that load `id` leaves after the one named `last`, which may be empty.
+std::string next_mark_name(std::string_view last, std::string_view id);
 
 /// A load's own directory, which sits in its work directory and then in the lock.
 struct Transaction {
+  /// 1, or 2 for a load with subdirectories or a mark.
+  unsigned version = 1;
   std::string id;
   std::string path;
 
   /// Where it is in `holder`. Once it is closed, the load can move nothing more.
-  static Transaction in(std::string_view holder, std::string id, bool closed = false);
+  [[nodiscard]] Transaction in(std::string_view holder, bool closed = false) const;
 
   /// Holds the files that have not been moved into place yet.
   [[nodiscard]] std::string fresh() const { return path + "/new"; }
@@ -45,6 +54,8 @@ struct Transaction {
   [[nodiscard]] std::string old() const { return path + "/old"; }
   /// The load has committed when this has gone.
   [[nodiscard]] std::string marker() const { return fresh() + "/_SUCCESS"; }
+  /// In version 2, the file that names the load's subdirectories, one on each line.
+  [[nodiscard]] std::string directory_list() const { return path + "/directories"; }
 };
 
 /// The transaction that holds the lock of `directory`, if any. Throws `unsupported` for one in a
@@ -60,12 +71,28 @@ struct Listed {
   EntryType type = EntryType::file;
   /// It is in a transaction's `old` for now.
   bool set_aside = false;
+  /// These are as in Entry.
+  std::uint64_t size = 0;
+  std::uint64_t id = 0;
+  std::optional<Timestamp> modified;
+  std::string version;
+
+  bool operator==(const Listed&) const = default;
+  static Listed from(Entry entry);
+  /// For `Store::open_listed`.
+  [[nodiscard]] Entry entry() const;
 };
+
+/// The name of the latest mark among `entries`; empty if there is none.
+std::string last_mark_name(const std::vector<Listed>& entries);
 
 std::vector<Listed> list_all(Store& store, const std::string& directory);
 /// The same, with no entries for a directory that is missing.
 std::vector<Listed> list_if_any(Store& store, const std::string& directory);
 
 std::optional<Entry> stat_if_any(Store& store, const std::string& path);
+
+/// All of one of the commit's own files.
+std::string read_record(Store& store, const std::string& path);
 
 }  // namespace howdah::table

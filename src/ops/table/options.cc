@@ -61,6 +61,12 @@ const Declaration<ExtractOptions>& extract_declaration() {
                 .help = "Write this local file, whole or not at all; gzip if it ends in .gz"})
           .add(&O::hidden, {.name = "hidden", .help = "Also read names that start with _ or ."})
           .add(&O::recursive, {.name = "recursive", .help = "Also read subdirectories"})
+          .add(&O::partition_columns, {.name = "no-partition-columns",
+                                       .negated = true,
+                                       .help = "Do not add key=value directories as last columns"})
+          .add(&O::state, {.name = "state",
+                           .kind = ValueKind::local_path,
+                           .help = "Read only what earlier runs with this file did not"})
           .add(&O::globs,
                {.name = "glob", .kind = ValueKind::glob, .help = "Read only what matches"})
           .add(&O::parts,
@@ -94,6 +100,10 @@ const Declaration<LoadOptions>& load_declaration() {
           .add(&O::parts, {.name = "parts",
                            .minimum = 1,
                            .help = "Their number (default: one for each 128 MiB)"})
+          .add(&O::partition_by,
+               {.name = "partition-by",
+                .value_name = "COLUMN",
+                .help = "Write key=value directories by this column; may be repeated"})
           .add(&O::append, {.name = "append", .help = "Add to what DIR holds"})
           .add(&O::overwrite, {.name = "overwrite", .help = "Replace what DIR holds"})
           .add(&O::allow_empty,
@@ -101,9 +111,9 @@ const Declaration<LoadOptions>& load_declaration() {
   return declaration;
 }
 
-void split_columns(RowOptions& options) {
-  for (const std::string& list : std::exchange(options.columns, {})) {
-    for (const std::string_view name : split(list, ',')) options.columns.emplace_back(trim(name));
+void split_names(std::vector<std::string>& names) {
+  for (const std::string& list : std::exchange(names, {})) {
+    for (const std::string_view name : split(list, ',')) names.emplace_back(trim(name));
   }
 }
 

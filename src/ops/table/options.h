@@ -9,7 +9,8 @@ namespace howdah {
 const Declaration<ExtractOptions>& extract_declaration();
 const Declaration<LoadOptions>& load_declaration();
 
-/// Turns the texts given for `--columns`, each a list with commas, into single names.
-void split_columns(RowOptions& options);
+/// Turns the texts given for an option such as `--columns`, each a list with commas, into single
+/// names.
+void split_names(std::vector<std::string>& names);
 
 }  // namespace howdah

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <deque>
+#include <ranges>
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/time.h"
 #include "store/trash.h"
 
@@ -21,28 +23,57 @@ std::string done_path(std::string_view directory, std::string_view id) {
   return join_path(directory, fmt::format("{}{}", done_prefix, id));
 }
 
-/// An empty lock is free, and removing it can never take a held one.
-void remove_empty_lock(Store& store, const std::string& directory) {
-  const Result<void> removed =
-      unless_gone(store.remove(join_path(directory, lock_name), false)).result();
+void remove_if_empty(Store& store, const std::string& directory) {
+  const Result<void> removed = unless_gone(store.remove(directory, false)).result();
   if (!failed_with(removed, ErrorCode::not_empty)) unwrap(removed);
 }
 
-void undo(Store& store, const std::string& directory, const Transaction& transaction) {
-  const std::string prefix = part_prefix(transaction.id);
+/// An empty lock is free, and removing it can never take a held one.
+void remove_empty_lock(Store& store, const std::string& directory) {
+  remove_if_empty(store, join_path(directory, lock_name));
+}
+
+/// The subdirectories that the load has files in, and those above them; the deepest come first.
+std::vector<std::string> subdirectories_of(Store& store, const Transaction& transaction) {
+  const Result<std::string> list =
+      attempt([&] { return read_record(store, transaction.directory_list()); });
+  if (failed_with(list, ErrorCode::not_found)) return {};
+  const std::string text = unwrap(list);
+  std::vector<std::string> paths;
+  for (const std::string_view line : split(text, '\n') | std::views::reverse) {
+    if (!line.empty()) paths.emplace_back(line);
+  }
+  return paths;
+}
+
+void remove_own_files(Store& store, const std::string& directory, std::string_view id) {
+  auto entries = attempt([&] { return list_if_any(store, directory); });
+  if (failed_with(entries, ErrorCode::not_a_directory)) return;
   std::vector<std::string> names;
-  for (Listed& entry : list_all(store, directory)) {
-    if (entry.name.starts_with(prefix)) names.push_back(std::move(entry.name));
+  for (Listed& entry : unwrap(std::move(entries))) {
+    if (belongs_to(entry.name, id)) names.push_back(std::move(entry.name));
   }
   for_each_name(store, names, [&](const std::string& name) {
     return unless_gone(store.remove(join_path(directory, name), false));
   });
+}
+
+void undo(Store& store, const std::string& directory, const Transaction& transaction) {
+  for (const std::string& below : subdirectories_of(store, transaction)) {
+    const std::string path = join_path(directory, below);
+    remove_own_files(store, path, transaction.id);
+    // One that is still in the transaction was not the load's to make.
+    if (stat_if_any(store, join_path(transaction.fresh(), below))) continue;
+    const std::optional<Entry> entry = stat_if_any(store, path);
+    if (entry && entry->type == EntryType::directory) remove_if_empty(store, path);
+  }
+  remove_own_files(store, directory, transaction.id);
 
   const auto put_back = [&](const std::string& name) {
     return unless_gone(
         store.rename(join_path(transaction.old(), name), join_path(directory, name), {}));
   };
-  names.clear();
+  std::vector<std::string> names;
   for (Listed& entry : list_if_any(store, transaction.old())) {
     if (entry.name != success_name) names.push_back(std::move(entry.name));
   }
@@ -76,18 +107,18 @@ void for_each_name(Store& store, const std::vector<std::string>& names,
 }
 
 std::optional<bool> close_transaction(Store& store, const std::string& directory,
-                                      const std::string& id) {
+                                      const Transaction& load) {
   const std::string lock = join_path(directory, lock_name);
-  const Transaction closed = Transaction::in(lock, id, true);
-  unless_gone(store.rename(Transaction::in(lock, id).path, closed.path, {})).get();
+  const Transaction closed = load.in(lock, true);
+  unless_gone(store.rename(load.in(lock).path, closed.path, {})).get();
   return has_committed(store, closed);
 }
 
-void release_transaction(Store& store, const std::string& directory, const std::string& id,
+void release_transaction(Store& store, const std::string& directory, const Transaction& load,
                          bool committed) {
-  const Transaction closed = Transaction::in(join_path(directory, lock_name), id, true);
+  const Transaction closed = load.in(join_path(directory, lock_name), true);
   if (!committed) undo(store, directory, closed);
-  unless_gone(store.rename(closed.path, done_path(directory, id), {})).get();
+  unless_gone(store.rename(closed.path, done_path(directory, load.id), {})).get();
   remove_empty_lock(store, directory);
 }
 
@@ -117,9 +148,8 @@ void await_lock(Store& store, const std::string& directory, Duration patience) {
     const bool long_dead = changed && *changed + std::chrono::minutes(10) < current_time();
     if (!long_dead && Clock::now() < give_up) {
       sleep_for(std::chrono::milliseconds(20));
-    } else if (const std::optional<bool> committed =
-                   close_transaction(store, directory, holder->id)) {
-      release_transaction(store, directory, holder->id, *committed);
+    } else if (const std::optional<bool> committed = close_transaction(store, directory, *holder)) {
+      release_transaction(store, directory, *holder, *committed);
     }
   }
   if (stat_if_any(store, join_path(directory, lock_name))) remove_empty_lock(store, directory);

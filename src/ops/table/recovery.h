@@ -15,13 +15,13 @@ namespace howdah::table {
 void for_each_name(Store& store, const std::vector<std::string>& names,
                    const std::function<Future<void>(const std::string&)>& call);
 
-/// Stops the load `id`, which holds the lock of `directory`, from moving anything more, and then
+/// Stops `load`, which holds the lock of `directory`, from moving anything more, and then
 /// tells whether it has committed. Nothing if it does not hold the lock.
 std::optional<bool> close_transaction(Store& store, const std::string& directory,
-                                      const std::string& id);
+                                      const Transaction& load);
 
 /// After `close_transaction`: undoes the load unless it has committed, and frees the lock.
-void release_transaction(Store& store, const std::string& directory, const std::string& id,
+void release_transaction(Store& store, const std::string& directory, const Transaction& load,
                          bool committed);
 
 /// After `release_transaction`: moves what the load replaced to the trash, if there is one, and

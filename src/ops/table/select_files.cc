@@ -7,6 +7,7 @@
 
 #include "base/path.h"
 #include "base/worker_pool.h"
+#include "ops/table/partition_name.h"
 #include "ops/table/snapshot.h"
 #include "rows/bytes/file_kind.h"
 
@@ -33,7 +34,14 @@ class Selector {
         selection_(selection),
         pool_(std::min<std::size_t>(store_.capabilities().metadata_concurrency, 16)) {}
 
-  std::vector<std::string> select(const std::string& top) {
+  std::vector<TableFile> select(const std::string& top) {
+    // One partition of a table may hold files of a load into the whole table.
+    for (std::string_view path = top; is_partition_name(base_name(path));) {
+      path = parent_path(path);
+      const auto stamp = attempt([&] { return commit_stamp(store_, std::string(path)); });
+      if (!failed_with(stamp, ErrorCode::permission_denied))
+        uncommitted_.push_back(unwrap(stamp).uncommitted);
+    }
     visit(take_snapshot(store_, top), "", selection_.globs.empty());
     return std::move(files_);
   }
@@ -47,8 +55,33 @@ class Selector {
     Future<Snapshot> below;
   };
 
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as the tree.
-  void visit(const Snapshot& snapshot, std::string_view relative, bool whole) {
+  // NOLINTBEGIN(misc-no-recursion): as deep as the tree.
+
+  /// A load into partitions changes many directories, so they are all read again if it moved on.
+  void visit(Snapshot snapshot, std::string_view relative, bool whole) {
+    const bool is_partitioned = std::ranges::any_of(snapshot.entries, [](const Listed& entry) {
+      return entry.type == EntryType::directory && is_partition_name(entry.name);
+    });
+    if (!is_partitioned) return visit_entries(snapshot, relative, whole);
+    constexpr int max_tries = 10;
+    const std::size_t files_before = files_.size();
+    CommitStamp stamp = commit_stamp(store_, snapshot.directory);
+    for (int tries = 0; tries < max_tries; ++tries) {
+      snapshot = take_snapshot(store_, snapshot.directory);
+      uncommitted_.push_back(snapshot.uncommitted);
+      const Result<void> visited = attempt([&] { visit_entries(snapshot, relative, whole); });
+      uncommitted_.pop_back();
+      if (!failed_with(visited, ErrorCode::changed)) unwrap(visited);
+      const CommitStamp before = std::exchange(stamp, commit_stamp(store_, snapshot.directory));
+      if (before == stamp) return unwrap(visited);
+      files_.resize(files_before);
+      sleep_for(tries * std::chrono::milliseconds(20));
+    }
+    fail(ErrorCode::changed, "{}: loads keep changing it; try again later",
+         store_.url(snapshot.directory));
+  }
+
+  void visit_entries(const Snapshot& snapshot, std::string_view relative, bool whole) {
     constexpr std::size_t window = 64;
     std::deque<Choice> ahead;
     auto next = snapshot.entries.begin();
@@ -61,17 +94,33 @@ class Selector {
       if (ahead.empty()) return;
       Choice& choice = ahead.front();
       if (choice.below.valid()) {
-        visit(choice.below.get(), choice.relative, choice.whole);
+        const auto visited =
+            attempt([&] { visit(choice.below.get(), choice.relative, choice.whole); });
+        if (failed_with(visited, ErrorCode::not_found)) {
+          fail(ErrorCode::changed, "{}: was removed or replaced after it was listed",
+               store_.url(snapshot.path_of(*choice.entry)));
+        }
+        unwrap(visited);
       } else {
-        files_.push_back(snapshot.path_of(*choice.entry));
+        files_.push_back({.path = snapshot.path_of(*choice.entry),
+                          .below = std::string(relative),
+                          .listed = *choice.entry});
       }
       ahead.pop_front();
     }
   }
 
+  // NOLINTEND(misc-no-recursion)
+
+  [[nodiscard]] bool is_uncommitted(std::string_view name) const {
+    return std::ranges::any_of(
+        uncommitted_, [&](const std::string& id) { return !id.empty() && belongs_to(name, id); });
+  }
+
   std::optional<Choice> choose(const Snapshot& snapshot, const Listed& entry,
                                std::string_view parent, bool whole) {
-    if (is_hidden(entry.name) && !selection_.hidden) return std::nullopt;
+    if ((is_hidden(entry.name) && !selection_.hidden) || is_uncommitted(entry.name))
+      return std::nullopt;
     const std::string path = snapshot.path_of(entry);
     const bool is_directory = entry.type == EntryType::directory;
     if (is_directory && is_acid_directory(entry.name)) {
@@ -98,28 +147,22 @@ class Selector {
     }
     if (!selected && !searched) return std::nullopt;
     choice.whole = selected && selection_.recursive;
-    choice.below = pool_.submit([this, path] { return snapshot_below(path); });
+    choice.below = pool_.submit([this, path] { return take_snapshot(store_, path); });
     return choice;
-  }
-
-  Snapshot snapshot_below(const std::string& path) {
-    auto snapshot = attempt([&] { return take_snapshot(store_, path); });
-    if (failed_with(snapshot, ErrorCode::not_found)) {
-      fail(ErrorCode::changed, "{}: was removed or replaced after it was listed", store_.url(path));
-    }
-    return unwrap(std::move(snapshot));
   }
 
   const Location& root_;
   Store& store_;
   const Selection& selection_;
-  std::vector<std::string> files_;
+  /// The loads that are committing in the directories above.
+  std::vector<std::string> uncommitted_;
+  std::vector<TableFile> files_;
   WorkerPool pool_;
 };
 
 }  // namespace
 
-std::vector<std::string> select_files(const Location& root, const Selection& selection) {
+std::vector<TableFile> select_files(const Location& root, const Selection& selection) {
   Store& store = *root.store;
   std::string top = root.path;
   Result<Entry> entry = store.stat(top).result();
@@ -127,11 +170,11 @@ std::vector<std::string> select_files(const Location& root, const Selection& sel
     top = store.follow_link(top);
     entry = store.stat(top).result();
   }
-  if (unwrap(std::move(entry)).type == EntryType::directory) {
+  if (unwrap(entry).type == EntryType::directory) {
     return Selector(root, selection).select(top);
   }
   if (!selection.globs.selects({.relative = base_name(root.path), .path = root.path})) return {};
-  return {root.path};
+  return {{.path = root.path, .listed = Listed::from(*std::move(entry))}};
 }
 
 }  // namespace howdah::table

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/glob.h"
-#include "store/store.h"
+#include "ops/table/commit_format.h"
 
 namespace howdah::table {
 
@@ -14,8 +14,16 @@ struct Selection {
   GlobSet globs = GlobSet();
 };
 
-/// The paths of the files that hold the rows of `root`, in the order to read them. Links to files
+struct TableFile {
+  std::string path;
+  /// The directories that lead to it from the root.
+  std::string below;
+  /// For a link, this is about the link.
+  Listed listed;
+};
+
+/// The files that hold the rows of `root`, in the order to read them. Links to files
 /// are kept under their own names. What can be refused by its name alone is refused here.
-std::vector<std::string> select_files(const Location& root, const Selection& selection);
+std::vector<TableFile> select_files(const Location& root, const Selection& selection);
 
 }  // namespace howdah::table

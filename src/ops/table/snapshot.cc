@@ -27,18 +27,19 @@ std::optional<Look> look_at(Store& store, const std::string& directory) {
     const std::optional<bool> committed = has_committed(store, *transaction);
     if (!look.locked || !committed) return std::nullopt;
     if (!*committed) {
-      const std::string prefix = part_prefix(transaction->id);
-      std::erase_if(entries, [&](const Listed& entry) { return entry.name.starts_with(prefix); });
+      std::erase_if(entries,
+                    [&](const Listed& entry) { return belongs_to(entry.name, transaction->id); });
       for (Listed& entry : old) entry.set_aside = true;
       entries.insert(entries.begin(), old.begin(), old.end());
       look.snapshot.aside = transaction->old();
+      look.snapshot.uncommitted = transaction->id;
     }
   } else if (look.locked && !stat_if_any(store, join_path(directory, lock_name))) {
     return std::nullopt;
   }
   std::erase_if(entries, [](const Listed& entry) {
     return entry.name.starts_with(private_prefix) || entry.name == success_name ||
-           entry.name.ends_with(staging_suffix);
+           entry.name.starts_with(mark_prefix) || entry.name.ends_with(staging_suffix);
   });
   // An entry that moved between the two listings is in both.
   std::ranges::stable_sort(entries, {}, &Listed::name);
@@ -74,6 +75,15 @@ Snapshot take_snapshot(Store& store, const std::string& directory) {
   }
   fail(ErrorCode::changed, "{}: its files keep being removed or replaced; try again later",
        store.url(directory));
+}
+
+CommitStamp commit_stamp(Store& store, const std::string& directory) {
+  CommitStamp stamp{.modified = store.stat(directory).get().modified};
+  const std::optional<Transaction> transaction = locking_transaction(store, directory);
+  if (transaction && has_committed(store, *transaction) != true)
+    stamp.uncommitted = transaction->id;
+  stamp.success = stat_if_any(store, join_path(directory, success_name)).transform(Listed::from);
+  return stamp;
 }
 
 }  // namespace howdah::table

@@ -10,10 +10,13 @@ namespace howdah::table {
 /// A directory's entries with all of each load or none of it.
 struct Snapshot {
   std::string directory;
-  /// In name order, without the commit's own entries, `_SUCCESS`, and files still being copied.
+  /// In name order, without the commit's own entries, marks, `_SUCCESS`, and files still being
+  /// copied.
   std::vector<Listed> entries;
   /// Where the entries that are set aside are.
   std::string aside;
+  /// The id of a load that has begun to commit and not finished. Subdirectories may hold its files.
+  std::string uncommitted;
 
   [[nodiscard]] std::string path_of(const Listed& entry) const;
 };
@@ -26,5 +29,17 @@ inline bool is_hidden(std::string_view name) {
 /// Changes nothing, and never waits for a load. Throws `changed` if the directory never holds
 /// still.
 Snapshot take_snapshot(Store& store, const std::string& directory);
+
+/// Differs from an earlier one if a commit in `directory` has taken a step since.
+struct CommitStamp {
+  std::optional<Timestamp> modified;
+  std::optional<Listed> success;
+  /// As in Snapshot.
+  std::string uncommitted;
+
+  bool operator==(const CommitStamp&) const = default;
+};
+
+CommitStamp commit_stamp(Store& store, const std::string& directory);
 
 }  // namespace howdah::table

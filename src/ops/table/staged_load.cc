@@ -1,9 +1,13 @@
 #include "ops/table/staged_load.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
+#include "base/call_window.h"
 #include "base/path.h"
 #include "ops/table/recovery.h"
+#include "ops/table/snapshot.h"
 #include "store/trash.h"
 
 namespace howdah::table {
@@ -41,7 +45,11 @@ StagedLoad::StagedLoad(Location directory, LoadMode mode, Duration patience)
          store_->url(directory_));
   }
   if (entry) {
-    prepare_directory();
+    const std::vector<Listed> entries = prepare_directory();
+    if (mode_ == LoadMode::append) {
+      adds_to_data_ = !std::ranges::all_of(entries, is_hidden, &Listed::name);
+      last_mark_ = last_mark_name(entries);
+    }
     work_ = work_path(directory_);
     return;
   }
@@ -65,10 +73,10 @@ StagedLoad::~StagedLoad() {
 }
 
 std::string StagedLoad::work_path(std::string_view holder) const {
-  return join_path(holder, fmt::format("{}{}", work_prefix, id_));
+  return join_path(holder, fmt::format("{}{}", work_prefix, own_.id));
 }
 
-void StagedLoad::prepare_directory() {
+std::vector<Listed> StagedLoad::prepare_directory() {
   if (mode_ == LoadMode::overwrite) {
     const std::optional<std::string> trash = store_->trash_root(directory_);
     if (directory_ == "/" || (trash && is_within(*trash, directory_))) {
@@ -78,9 +86,10 @@ void StagedLoad::prepare_directory() {
     }
   }
   await_lock(*store_, directory_, patience_);
-  const std::vector<Listed> entries = list_all(*store_, directory_);
+  std::vector<Listed> entries = list_all(*store_, directory_);
   sweep(*store_, directory_, entries);
   check_mode(entries, true);
+  return entries;
 }
 
 void StagedLoad::check_mode(const std::vector<Listed>& entries, bool may_replace) const {
@@ -99,9 +108,38 @@ void StagedLoad::check_mode(const std::vector<Listed>& entries, bool may_replace
   }
 }
 
-std::unique_ptr<Writer> StagedLoad::add_part(std::string_view extension) {
-  parts_.push_back(fmt::format("{}{:05}{}", part_prefix(id_), parts_.size(), extension));
-  return store_->create(join_path(transaction().fresh(), parts_.back()), {});
+std::unique_ptr<Writer> StagedLoad::add_part(std::string_view extension, const std::string& below) {
+  std::unique_lock lock(parts_mutex_);
+  for (std::size_t end = below.find('/'); end != std::string::npos;
+       end = below.find('/', end + 1)) {
+    files_.try_emplace(below.substr(0, end));
+  }
+  std::vector<std::string>& names = files_[below];
+  names.push_back(fmt::format("{}{:05}{}", part_prefix(own_.id), names.size(), extension));
+  const std::string path = join_path(transaction().fresh(), join_path(below, names.back()));
+  lock.unlock();
+  return store_->create(path, {});
+}
+
+std::vector<std::string> StagedLoad::parts() const {
+  std::vector<std::string> paths;
+  for (const auto& [below, names] : files_) {
+    for (const std::string& name : names) {
+      if (is_part_name(name)) paths.push_back(join_path(below, name));
+    }
+  }
+  return paths;
+}
+
+std::optional<std::string> StagedLoad::mark() const {
+  if (last_mark_.empty()) return std::nullopt;
+  const auto text =
+      attempt([&] { return read_record(*store_, join_path(directory_, last_mark_)); });
+  if (failed_with(text, ErrorCode::not_found)) {
+    fail(ErrorCode::busy, "{}: another load is changing it; run this one again",
+         store_->url(directory_));
+  }
+  return unwrap(text);
 }
 
 Committed StagedLoad::commit(bool may_replace) {
@@ -116,13 +154,44 @@ Committed StagedLoad::commit(bool may_replace) {
   return commit_in_place(may_replace);
 }
 
+void StagedLoad::write_record(const std::string& path, std::string_view text) {
+  const std::unique_ptr<Writer> file = store_->create(path, {});
+  if (!text.empty()) file->write(text);
+  file->commit();
+}
+
 void StagedLoad::finish_writing() {
-  store_->create(transaction().marker(), {})->commit();
+  if (new_mark_) {
+    files_[""].push_back(next_mark_name(last_mark_, own_.id));
+    write_record(join_path(transaction().fresh(), files_[""].back()), *new_mark_);
+  }
+  write_record(transaction().marker(), "");
+  // Any release can recover a load of version 1, so it stays that where it can.
+  if (new_mark_ || files_.size() > 1) {
+    std::string list;
+    for (const auto& [below, names] : files_) list.append(below) += '\n';
+    write_record(transaction().directory_list(), list);
+    const std::string written = transaction().path;
+    own_.version = 2;
+    store_->rename(written, transaction().path, {}).get();
+  }
   // Creating a file makes its parents, which would hide that the work directory had been removed.
-  if (list_all(*store_, transaction().fresh()).size() != parts_.size() + 1) {
+  const auto check = [&](bool is_there) {
+    if (is_there) return;
     fail(ErrorCode::changed, "{}: something removed files of this load while it was being written",
          store_->url(work_));
+  };
+  const std::vector<Listed> top = list_all(*store_, transaction().fresh());
+  check(std::ranges::count(top, EntryType::file, &Listed::type) == std::ssize(files_[""]) + 1);
+  CallWindow<int, Entry> stats(store_->capabilities().metadata_concurrency,
+                               [&](int /*unused*/, Result<Entry> entry) {
+                                 check(!failed_with(entry, ErrorCode::not_found));
+                                 unwrap(std::move(entry));
+                               });
+  for (const std::string& part : parts()) {
+    if (part.contains('/')) stats.add(0, store_->stat(join_path(transaction().fresh(), part)));
   }
+  stats.drain();
   throw_if_cancelled();
 }
 
@@ -135,7 +204,7 @@ bool StagedLoad::commit_by_rename() {
   if (!may_have_acted(renamed.error())) throw Error(renamed.error());
   // Once the transaction has moved, the rename has happened or never will.
   const Result<bool> committed = attempt([&] {
-    const Transaction closed = Transaction::in(work_, id_, true);
+    const Transaction closed = own_.in(work_, true);
     store_->rename(transaction().path, closed.path, {}).get();
     return !stat_if_any(*store_, closed.fresh());
   });
@@ -149,7 +218,7 @@ bool StagedLoad::commit_by_rename() {
 }
 
 Committed StagedLoad::commit_in_place(bool may_replace) {
-  const Transaction locked = Transaction::in(join_path(directory_, lock_name), id_);
+  const Transaction locked = own_.in(join_path(directory_, lock_name));
   bool commit_sent = false;
   const Result<void> done = attempt([&] {
     lock();
@@ -163,9 +232,13 @@ Committed StagedLoad::commit_in_place(bool may_replace) {
   std::optional<bool> closed_as;
   Committed result;
   const Result<void> tidied = attempt([&] {
-    closed_as = close_transaction(*store_, directory_, id_);
-    if (closed_as) release_transaction(*store_, directory_, id_, *closed_as);
-    result.trash = dispose(*store_, directory_, id_);
+    closed_as = close_transaction(*store_, directory_, own_);
+    if (closed_as) release_transaction(*store_, directory_, own_, *closed_as);
+    result.trash = dispose(*store_, directory_, own_.id);
+    // Only the last mark counts, so one that stays behind does no harm.
+    if (done && new_mark_ && !last_mark_.empty()) {
+      std::ignore = store_->remove(join_path(directory_, last_mark_), false).result();
+    }
   });
   if (done || closed_as == true) {
     if (!tidied) result.warning = tidied.error();
@@ -197,6 +270,11 @@ void StagedLoad::lock() {
 void StagedLoad::swap_files(const Transaction& locked, bool may_replace) {
   const std::vector<Listed> entries = list_all(*store_, directory_);
   check_mode(entries, may_replace);
+  if (new_mark_ && mode_ == LoadMode::append && last_mark_name(entries) != last_mark_) {
+    fail(ErrorCode::busy,
+         "{}: another incremental load got there first, so nothing was loaded; run this one again",
+         store_->url(directory_));
+  }
   const auto set_aside = [&](const std::string& name) {
     return store_->rename(join_path(directory_, name), join_path(locked.old(), name), {});
   };
@@ -209,15 +287,44 @@ void StagedLoad::swap_files(const Transaction& locked, bool may_replace) {
     }
   }
   for_each_name(*store_, replaced, set_aside);
-  for_each_name(*store_, parts_, [&](const std::string& name) {
-    return store_->rename(join_path(locked.fresh(), name), join_path(directory_, name), {});
+  for_each_name(*store_, plan_moves(), [&](const std::string& path) {
+    return store_->rename(join_path(locked.fresh(), path), join_path(directory_, path), {});
   });
+}
+
+/// A subdirectory moves whole where it is new, and else what it holds does.
+std::vector<std::string> StagedLoad::plan_moves() const {
+  std::set<std::string_view> there{""};
+  CallWindow<std::string_view, Entry> stats(
+      store_->capabilities().metadata_concurrency,
+      [&](std::string_view below, Result<Entry> entry) {
+        if (failed_with(entry, ErrorCode::not_found)) return;
+        if (unwrap(entry).type != EntryType::directory) {
+          fail(ErrorCode::not_a_directory, "{}: stands where a partition's directory must go",
+               entry->path);
+        }
+        there.insert(below);
+      });
+  for (const std::string& below : files_ | std::views::keys | std::views::drop(1)) {
+    stats.add(below, store_->stat(join_path(directory_, below)));
+  }
+  stats.drain();
+  std::vector<std::string> moves;
+  for (const auto& [below, names] : files_) {
+    if (there.contains(below)) {
+      for (const std::string& name : names) moves.push_back(join_path(below, name));
+    } else if (!below.contains('/') || there.contains(below.substr(0, below.rfind('/')))) {
+      moves.push_back(below);
+    }
+  }
+  return moves;
 }
 
 void StagedLoad::fail_unsettled(const Error& cause) const {
   fail(ErrorCode::outcome_unknown,
-       "{}; the load is complete if `howdah extract {} --glob '{}*'` gives its rows",
-       cause.message(), store_->url(directory_), part_prefix(id_));
+       "{}; the load is complete if `howdah extract {} --glob '{}{}*'` gives its rows",
+       cause.message(), store_->url(directory_), files_.size() > 1 ? "**/" : "",
+       part_prefix(own_.id));
 }
 
 }  // namespace howdah::table

@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <cstdint>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,7 +25,7 @@ struct Committed {
 };
 
 /// Files that enter a directory all together or not at all, by the steps in docs/commit-format.md.
-/// Dropping it uncommitted removes them. For one thread at a time.
+/// Dropping it uncommitted removes them. For one thread at a time, but for `add_part`.
 class StagedLoad {
  public:
   /// Ends what dead loads left unfinished, and refuses a directory that `mode` does not allow.
@@ -33,9 +35,20 @@ class StagedLoad {
   StagedLoad(const StagedLoad&) = delete;
   StagedLoad& operator=(const StagedLoad&) = delete;
 
-  /// Starts the next part file. It must be committed before the load is.
-  std::unique_ptr<Writer> add_part(std::string_view extension);
-  [[nodiscard]] const std::vector<std::string>& parts() const { return parts_; }
+  /// Starts the next part file, in the subdirectory `below` if that is not empty. It must be
+  /// committed before the load is.
+  std::unique_ptr<Writer> add_part(std::string_view extension, const std::string& below = {});
+  /// Their paths below the directory, in name order.
+  [[nodiscard]] std::vector<std::string> parts() const;
+
+  /// Whether an append found rows in the directory, or at least files that are not hidden.
+  [[nodiscard]] bool adds_to_data() const { return adds_to_data_; }
+  /// What the last load that left a mark gave to `set_mark`, if this one appends.
+  [[nodiscard]] std::optional<std::string> mark() const;
+  /// Commits `text` together with the parts. If the mark is no longer the one that `mark` gave, the
+  /// commit fails as `busy`.
+  void set_mark(std::string text) { new_mark_ = std::move(text); }
+
   /// A path for a file that is no part, and goes when the load is over.
   [[nodiscard]] std::string scratch_path() const { return transaction().path + "/scratch"; }
 
@@ -44,25 +57,32 @@ class StagedLoad {
   Committed commit(bool may_replace);
 
  private:
-  [[nodiscard]] Transaction transaction() const { return Transaction::in(work_, id_); }
+  [[nodiscard]] Transaction transaction() const { return own_.in(work_); }
   [[nodiscard]] std::string work_path(std::string_view holder) const;
-  void prepare_directory();
+  std::vector<Listed> prepare_directory();
   void check_mode(const std::vector<Listed>& entries, bool may_replace) const;
+  void write_record(const std::string& path, std::string_view text);
   void finish_writing();
   bool commit_by_rename();
   Committed commit_in_place(bool may_replace);
   void lock();
   void swap_files(const Transaction& locked, bool may_replace);
+  [[nodiscard]] std::vector<std::string> plan_moves() const;
   [[noreturn]] void fail_unsettled(const Error& cause) const;
 
   std::shared_ptr<Store> store_;
   std::string directory_;
   LoadMode mode_;
   Duration patience_;
-  std::string id_ = new_load_id();
+  Transaction own_{.id = new_load_id()};
   /// In the directory, or beside it while that does not exist. Empty once it has become the lock.
   std::string work_;
-  std::vector<std::string> parts_;
+  std::mutex parts_mutex_;
+  /// The names of the new files in each directory that leads to any. "" is the top.
+  std::map<std::string, std::vector<std::string>> files_{{"", {}}};
+  bool adds_to_data_ = false;
+  std::string last_mark_;
+  std::optional<std::string> new_mark_;
   ProcessMark process_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "base/path.h"
@@ -77,11 +78,14 @@ struct Scenario {
   Tree files;
   Contents before;
   Contents after;
+  /// The subdirectories of the load's two parts. With any, it also leaves a mark.
+  std::vector<std::string> below;
 };
 
 void PrintTo(const Scenario& scenario, std::ostream* out) { *out << scenario.name; }
 
 const Tree old_files{{"_SUCCESS", ""}, {"a", "old1"}, {"sub/b", "old2"}};
+const Tree old_partitions{{"_SUCCESS", ""}, {"y=1/m=1/a", "old1"}, {"y=2/m=1/b", "old2"}};
 
 class Commit : public testing::TestWithParam<Scenario> {
  protected:
@@ -100,8 +104,11 @@ class Commit : public testing::TestWithParam<Scenario> {
                          const Contents& parts = {"new1", "new2"}) const {
     return attempt([&] {
       StagedLoad staged({store, dir_->path("t")}, mode, Duration(0));
+      const std::vector<std::string>& below = GetParam().below;
       for (const std::string& content : parts) {
-        const auto part = staged.add_part(".csv");
+        const bool is_nested = content.starts_with("new") && !below.empty();
+        if (is_nested) staged.set_mark("mark");
+        const auto part = staged.add_part(".csv", is_nested ? below[content.back() - '1'] : "");
         part->write(content);
         part->commit();
       }
@@ -112,7 +119,12 @@ class Commit : public testing::TestWithParam<Scenario> {
   /// The files that `extract` would select.
   [[nodiscard]] std::vector<std::string> selected(const std::shared_ptr<Store>& store) const {
     if (!dir_->exists("t")) return {};
-    return select_files({store, dir_->path("t")}, {.hidden = true, .recursive = true});
+    std::vector<std::string> paths;
+    for (TableFile& file :
+         select_files({store, dir_->path("t")}, {.hidden = true, .recursive = true})) {
+      paths.push_back(std::move(file.path));
+    }
+    return paths;
   }
 
   [[nodiscard]] Contents seen() const {
@@ -127,7 +139,8 @@ class Commit : public testing::TestWithParam<Scenario> {
     if (!dir_->exists(top)) return files;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(dir_->path(top))) {
       const std::string name = entry.path().lexically_relative(dir_->path(top));
-      if (entry.is_regular_file() && (with_hidden || !name.starts_with('.'))) {
+      if (entry.is_regular_file() &&
+          (with_hidden || !(name.starts_with('.') || name.starts_with(mark_prefix)))) {
         files[name] = dir_->read(join_path(top, name));
       }
     }
@@ -154,6 +167,9 @@ class Commit : public testing::TestWithParam<Scenario> {
     ASSERT_EQ(seen(), expected);
     ASSERT_EQ(tree("t", false).size(), expected.size() + 1);
     ASSERT_FALSE(dir_->exists("t/.howdah-commit"));
+    const bool has_mark =
+        StagedLoad({local_, dir_->path("t")}, LoadMode::append).mark().has_value();
+    ASSERT_EQ(has_mark, !GetParam().below.empty() && expected.contains("new1"));
     for (const auto& [name, content] : tree("trash", true)) expected.insert(content);
     ASSERT_THAT(expected, testing::IsSupersetOf(GetParam().before));
   }
@@ -164,7 +180,7 @@ class Commit : public testing::TestWithParam<Scenario> {
     const auto counter = store();
     ASSERT_TRUE(load(counter, GetParam().mode));
     ASSERT_EQ(seen(), GetParam().after);
-    ASSERT_EQ(tree("t", true), tree("t", false));
+    ASSERT_EQ(tree("t", true).size(), tree("t", false).size() + (GetParam().below.empty() ? 0 : 1));
     for (int call = 0; call < counter->calls && !HasFailure(); ++call) {
       SCOPED_TRACE(call);
       reset();
@@ -210,7 +226,20 @@ INSTANTIATE_TEST_SUITE_P(
                  old_files,
                  {"old1", "old2"},
                  {"old1", "old2", "new1", "new2"}},
-        Scenario{"overwrite", LoadMode::overwrite, old_files, {"old1", "old2"}, {"new1", "new2"}}),
+        Scenario{"overwrite", LoadMode::overwrite, old_files, {"old1", "old2"}, {"new1", "new2"}},
+        Scenario{"partitions_missing", LoadMode::create, {}, {}, {"new1", "new2"}, {"y=1", "y=2"}},
+        Scenario{"partitions_append",
+                 LoadMode::append,
+                 old_partitions,
+                 {"old1", "old2"},
+                 {"old1", "old2", "new1", "new2"},
+                 {"y=1/m=1", "y=2/m=2"}},
+        Scenario{"partitions_overwrite",
+                 LoadMode::overwrite,
+                 old_partitions,
+                 {"old1", "old2"},
+                 {"new1", "new2"},
+                 {"y=1/m=1", "y=3/m=1"}}),
     testing::PrintToStringParamName());
 
 TEST_P(Commit, AFailedCallLeavesTheDirectoryAsItWas) {
@@ -288,11 +317,14 @@ TEST_P(Commit, AnotherLoadMayRunAtAnyMoment) {
 
 TEST_P(Commit, AReaderSeesAllOrNoneWhereverACommitFallsAmongItsCalls) {
   at_every_call([&](int stop_at) {
-    for (int at = 0; at < 4 && !HasFailure(); ++at) {
+    const int reader_calls = GetParam().below.empty() ? 4 : 20;
+    for (int at = 0; at < reader_calls && !HasFailure(); ++at) {
       reset();
       dir_->make_directory("t");
       const auto reader = store();
+      std::mutex one_load;
       reader->after = [&](int call) {
+        const std::scoped_lock lock(one_load);
         if (call == at) std::ignore = die_at(stop_at, GetParam().mode);
         if (call == at + 2) std::ignore = load(store(), LoadMode::append, {});
       };
@@ -334,6 +366,24 @@ TEST(LoadLeftovers, ALoadThatLostAPartDoesNotCommit) {
   staged.add_part(".csv")->commit();
   EXPECT_FAILS(changed, "removed files of this load", staged.commit(true));
   EXPECT_FALSE(dir.exists("in/t"));
+}
+
+TEST(LoadMark, OfTwoLoadsThatSawTheSameMarkOnlyOneCommits) {
+  const TempDir dir;
+  const Location table{make_local_store(), dir.path("t")};
+  for (const std::optional<std::string>& last : {std::optional<std::string>(), {"first"}}) {
+    StagedLoad first(table, LoadMode::append);
+    StagedLoad second(table, LoadMode::append);
+    EXPECT_EQ(second.mark(), last);
+    first.set_mark("first");
+    second.set_mark("second");
+    second.add_part(".csv")->commit();
+    first.commit(true);
+    EXPECT_FAILS(busy, "got there first", second.commit(true));
+  }
+  EXPECT_EQ(list_all(*table.store, table.path).size(), 2);
+  StagedLoad(table, LoadMode::overwrite).commit(true);
+  EXPECT_EQ(StagedLoad(table, LoadMode::append).mark(), std::nullopt);
 }
 
 TEST(PartWriter, StartsAFileBeforeOneWouldGrowTooLarge) {

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+
+#include "howdah/load.h"
+#include "rows/row_target.h"
+
+namespace howdah::table {
+
+/// Throws `usage` for options that make no file format, so that a load stops before it begins.
+void check_stored_format(const LoadOptions& options);
+
+/// The format of the files that a load writes.
+std::unique_ptr<rows::FileFormat> make_stored_format(const LoadOptions& options,
+                                                     const rows::Columns& columns);
+
+}  // namespace howdah::table
