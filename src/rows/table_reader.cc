@@ -72,7 +72,8 @@ bool TableReader::open_next_file() {
   chunker_.reset();
   std::optional<InputFile> file = files_();
   if (!file) return false;
-  auto text = open_text(std::move(file->bytes), file->name, options_.encoding);
+  auto text = std::move(file->text);
+  if (!text) text = open_text(std::move(file->bytes), file->name, options_.encoding);
   skip_lines(*text, options_.skip_lines);
   if (is_blank() && options_.delimiter_check != DelimiterCheck::none) {
     check_delimiter(*text, file->name, options_.delimiter_check == DelimiterCheck::user);

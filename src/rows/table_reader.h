@@ -19,9 +19,12 @@ struct InputFile {
   /// For errors, and for its extension.
   std::string name;
   std::unique_ptr<Source> bytes;
+  /// In place of `bytes`: what `open_text` has made of them.
+  std::unique_ptr<Lookahead> text;
 };
 
-/// Opens the next file, once the one before has been dropped; nothing after the last.
+/// Opens the next file, once the one before has been dropped; nothing after the last. If
+/// it has more later, reading goes on.
 using NextFile = std::move_only_function<std::optional<InputFile>()>;
 
 /// Small enough to stay in a core's cache, large enough to compress well.

@@ -9,7 +9,7 @@
 #include "ops/table/layouts.h"
 #include "ops/table/select_files.h"
 #include "rows/convert.h"
-#include "rows/prefetcher.h"
+#include "rows/stored/stored.h"
 #include "rows/text_format.h"
 #include "store/staged_writer.h"
 
@@ -22,17 +22,17 @@ bool writes_file(const ExtractOptions& options) {
 
 /// Refuses to write over, or to the end of, a file that is to be read, under any of its names.
 void check_output_is_no_input(const ExtractOptions& options, const Store& store,
-                              const std::vector<std::string>& files) {
+                              const std::vector<rows::StoredFile>& files) {
   struct stat output{};
   const int status = writes_file(options) ? ::stat(options.output.c_str(), &output)
                                           : ::fstat(options.output_descriptor, &output);
   if (status != 0 || !S_ISREG(output.st_mode) || !store.url("/").starts_with("file:")) return;
-  for (const std::string& file : files) {
+  for (const rows::StoredFile& file : files) {
     struct stat input{};
-    if (::stat(file.c_str(), &input) == 0 && input.st_dev == output.st_dev &&
+    if (::stat(file.path.c_str(), &input) == 0 && input.st_dev == output.st_dev &&
         input.st_ino == output.st_ino) {
       fail(ErrorCode::usage, "{}: the output is one of the files being read; write it elsewhere",
-           store.url(file));
+           store.url(file.path));
     }
   }
 }
@@ -81,22 +81,22 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   const table::Selection selection{
       .hidden = options.hidden, .recursive = options.recursive, .globs = GlobSet(options.globs)};
   const Location root = client.connections().resolve(options.path, Intent::read);
-  std::vector<std::string> files;
-  for (table::TableFile& file : table::select_files(root, selection))
-    files.push_back(std::move(file.path));
+  std::vector<rows::StoredFile> files;
+  for (table::TableFile& file : table::select_files(root, selection)) {
+    files.push_back({.path = std::move(file.path), .entry = file.listed.entry()});
+  }
   check_output_is_no_input(options, *root.store, files);
   ExtractResult result{.path = root.url(), .files = files.size()};
 
-  rows::Prefetcher prefetcher(*root.store, std::move(files));
-  rows::TableReader reader([&] { return prefetcher.next(); }, stored);
-  const rows::Columns& columns = reader.columns();
+  const auto reader = rows::open_stored(*root.store, std::move(files), stored);
+  const rows::Columns& columns = reader->columns();
   if (is_json) {
     table::check_distinct(columns.names, ErrorCode::bad_input, result.path);
     if (!std::ranges::all_of(columns.names, is_utf8)) {
       fail(ErrorCode::bad_input, "{}: a column name is not UTF-8; give --columns", result.path);
     }
   }
-  write_text(client, options, reader, sink, result);
+  write_text(client, options, *reader, sink, result);
   return result;
 }
 

@@ -8,14 +8,14 @@
 #include "ops/table/layouts.h"
 #include "ops/table/partition_name.h"
 #include "ops/table/snapshot.h"
-#include "rows/prefetcher.h"
+#include "rows/stored/stored.h"
 
 namespace howdah {
 namespace {
 
 /// The first few files of a table, and the partition keys that lead to them.
 struct Sample {
-  std::vector<std::string> files;
+  std::vector<rows::StoredFile> files;
   std::vector<std::string> keys;
 };
 
@@ -28,7 +28,7 @@ Sample take_sample(const Location& directory) {
     for (const table::Listed& entry : snapshot.entries) {
       if (table::is_hidden(entry.name)) continue;
       if (entry.type != EntryType::directory) {
-        sample.files.push_back(snapshot.path_of(entry));
+        sample.files.push_back({.path = snapshot.path_of(entry), .entry = entry.entry()});
         if (sample.files.size() == 2) break;
       } else if (partition == nullptr && table::is_partition_name(entry.name)) {
         partition = &entry;
@@ -60,9 +60,8 @@ void check_fits(const Location& directory, const LoadOptions& options,
   rows::ReadOptions stored = table::stored_side(options);
   stored.columns.clear();
   const Result<rows::Columns> there = attempt([&] {
-    rows::Prefetcher files(*directory.store, sample.files);
-    const rows::TableReader reader([&] { return files.next(); }, stored);
-    return reader.is_blank() ? rows::Columns{} : reader.columns();
+    const auto reader = rows::open_stored(*directory.store, sample.files, stored);
+    return reader->is_blank() ? rows::Columns{} : reader->columns();
   });
   throw_if_cancelled();
   if (!there || there->count == 0) return;

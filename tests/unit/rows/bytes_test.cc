@@ -4,7 +4,7 @@
 
 #include "rows/bytes/encoding.h"
 #include "rows/bytes/file_kind.h"
-#include "rows/prefetcher.h"
+#include "rows/stored/prefetcher.h"
 #include "store/local/local_store.h"
 #include "support/errors.h"
 #include "support/forwarding_store.h"
@@ -68,9 +68,13 @@ TEST(Encoding, ACharacterMaySpanReads) {
 }
 
 std::vector<std::string> read_all(Store& store, const std::vector<std::string>& paths) {
-  Prefetcher prefetcher(store, paths);
+  std::vector<StoredFile> files;
+  for (const std::string& path : paths) files.push_back({.path = path});
+  const ReadOptions options;
+  Prefetcher prefetcher(store, files, options);
   std::vector<std::string> contents;
-  while (auto file = prefetcher.next()) contents.push_back(drain(*file->bytes, 300'000));
+  while (contents.size() < files.size())
+    contents.push_back(drain(*prefetcher.next().text, 300'000));
   return contents;
 }
 

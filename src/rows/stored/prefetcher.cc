@@ -1,0 +1,143 @@
+#include "rows/stored/prefetcher.h"
+
+#include <algorithm>
+
+#include "rows/bytes/file_kind.h"
+#include "rows/stored/formats.h"
+
+namespace howdah::rows {
+namespace {
+
+constexpr std::size_t max_files_ahead = 32;
+constexpr std::uint64_t max_memory = std::uint64_t{48} << 20;
+/// A file up to this size is read at once; of a larger one, only `start_size`.
+constexpr std::uint64_t small_file = std::uint64_t{4} << 20;
+constexpr std::uint64_t start_size = std::uint64_t{256} << 10;
+constexpr std::uint64_t max_decompressed = std::uint64_t{12} << 20;
+constexpr std::uint64_t usual_ratio = 6;
+
+/// A file whose first bytes are at hand.
+class StartedReader final : public Reader {
+ public:
+  StartedReader(std::unique_ptr<Reader> file, std::uint64_t count) : file_(std::move(file)) {
+    count = std::min(count, file_->size());
+    file_->read(0, {start_.room(count), count});
+    start_.grow(count);
+  }
+
+  [[nodiscard]] std::string_view start() const { return start_.view(); }
+  [[nodiscard]] std::uint64_t size() const override { return file_->size(); }
+  [[nodiscard]] std::uint64_t part_size() const override { return file_->part_size(); }
+
+  void stream(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) override {
+    if (!holds(offset, length)) return file_->stream(offset, length, sink);
+    sink(start().substr(offset, length));
+  }
+
+  void read(std::uint64_t offset, std::span<char> buffer) override {
+    if (!holds(offset, buffer.size())) return file_->read(offset, buffer);
+    start().copy(buffer.data(), buffer.size(), offset);
+  }
+
+ private:
+  [[nodiscard]] bool holds(std::uint64_t offset, std::uint64_t length) const {
+    return offset <= start_.size() && length <= start_.size() - offset;
+  }
+
+  std::unique_ptr<Reader> file_;
+  Buffer start_;
+};
+
+/// `text`, with about `count` bytes read already. An error among them waits for its turn.
+std::unique_ptr<Lookahead> read_early(std::unique_ptr<Lookahead> text, std::size_t count) {
+  Buffer early;
+  early.room(count);
+  bool ended = false;
+  Result<void> outcome = attempt([&] {
+    while (!ended && early.size() < count) {
+      throw_if_cancelled();
+      const std::size_t got = text->read({early.data() + early.size(), count - early.size()});
+      early.grow(got);
+      ended = got == 0;
+    }
+  });
+  if (ended) text.reset();
+  return std::make_unique<Lookahead>(
+      make_source([text = std::move(text), early = std::move(early), outcome = std::move(outcome),
+                   given = std::size_t{0}](std::span<char> buffer) mutable -> std::size_t {
+        if (given < early.size()) {
+          const std::size_t got = early.view().copy(buffer.data(), buffer.size(), given);
+          given += got;
+          return got;
+        }
+        early = Buffer();
+        unwrap(outcome);
+        return text ? text->read(buffer) : 0;
+      }));
+}
+
+/// What is read ahead of one file. It goes by the listed size, which is known before opening.
+struct Allowance {
+  explicit Allowance(std::uint64_t size)
+      : stored(size <= small_file ? std::max(size, start_size) : start_size),
+        decompressed(std::min(size * usual_ratio, max_decompressed)),
+        memory(stored + decompressed + (size > small_file ? 2 * small_file : 0)) {}
+
+  std::uint64_t stored;
+  std::uint64_t decompressed;
+  std::uint64_t memory;
+};
+
+std::unique_ptr<Reader> open_reader(Store& store, const StoredFile& file) {
+  const bool is_listed = file.entry && file.entry->type == EntryType::file;
+  return is_listed ? store.open_listed(file.path, *file.entry) : store.open(file.path);
+}
+
+OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& options) {
+  const Allowance allowance(file.listed_size());
+  const auto reader = std::make_shared<StartedReader>(open_reader(store, file), allowance.stored);
+  const FileRange range{.file = reader, .name = store.url(file.path), .length = reader->size()};
+  const std::string_view head = reader->start().substr(0, sniffed_size);
+  OpenedFile opened{.name = range.name, .records = open_records(range, head, options)};
+  if (opened.records) return opened;
+  opened.text = open_text(stream_from(range, 0), range.name, options.encoding);
+  if (is_compressed(head)) opened.text = read_early(std::move(opened.text), allowance.decompressed);
+  return opened;
+}
+
+}  // namespace
+
+Prefetcher::Prefetcher(Store& store, const std::vector<StoredFile>& files,
+                       const ReadOptions& options)
+    : store_(store),
+      files_(files),
+      options_(options),
+      pool_(
+          std::clamp(store.capabilities().transfer_concurrency, std::size_t{1}, max_files_ahead)) {}
+
+OpenedFile Prefetcher::next() {
+  start_opening();
+  Opening opening = std::move(ahead_.front());
+  ahead_.pop_front();
+  memory_ -= opening.memory;
+  start_opening();
+  Result<OpenedFile> opened = opening.file.result();
+  if (failed_with(opened, ErrorCode::not_found)) {
+    fail(ErrorCode::changed, "{}; it was removed or replaced after it was listed",
+         opened.error().message());
+  }
+  return unwrap(std::move(opened));
+}
+
+void Prefetcher::start_opening() {
+  for (; started_ < files_.size() && ahead_.size() < max_files_ahead; ++started_) {
+    const StoredFile& file = files_[started_];
+    const std::uint64_t memory = Allowance(file.listed_size()).memory;
+    if (memory_ + memory > max_memory) return;
+    memory_ += memory;
+    ahead_.push_back({.file = pool_.submit([&] { return open_file(store_, file, options_); }),
+                      .memory = memory});
+  }
+}
+
+}  // namespace howdah::rows
