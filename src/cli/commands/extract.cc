@@ -28,10 +28,14 @@ void run(Invocation& call) {
   if (options.output.empty() || options.output == "-") options.output_descriptor = STDOUT_FILENO;
   const ExtractResult result = extract(call.client(), options, [&](std::string_view text) {
     call.out_is_terminal() ? show(text, call.out()) : call.out().write(text);
+    // The state must not count rows that are still in a buffer.
+    if (!options.state.empty()) call.out().flush();
   });
   call.report().path = result.path;
   call.report().bytes = result.bytes;
-  if (result.files == 0) call.note(fmt::format("{}: no files to read", result.path));
+  if (result.files == 0)
+    call.note(
+        fmt::format("{}: no {}files to read", result.path, options.state.empty() ? "" : "new "));
 }
 
 }  // namespace

@@ -1,13 +1,9 @@
 #include "ops/connection/file.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
 #include <map>
 
+#include "base/file_lock.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/local/local_store.h"
@@ -70,11 +66,6 @@ std::size_t end_of_member(const std::vector<std::string_view>& lines, std::size_
   return end;
 }
 
-/// Where a link leads, so that all names of the file share one lock.
-std::string real_path(const std::string& path) {
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(path)).string();
-}
-
 }  // namespace
 
 Error error_at(std::string_view file, const YamlNode& node, std::string_view message) {
@@ -105,19 +96,8 @@ ConnectionFile::ConnectionFile(std::string path) : path_(std::move(path)) {
 }
 
 Descriptor ConnectionFile::lock(const std::string& path) {
-  const std::string name = real_path(path) + ".lock";
-  make_local_store()->make_directories(std::string(parent_path(name)), 0700).get();
-  Descriptor file(::open(name.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!file.is_open()) throw system_error(errno, name);
-  const Deadline deadline = Clock::now() + 30s;
-  while (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) throw system_error(errno, name);
-    if (Clock::now() >= deadline) {
-      fail(ErrorCode::busy, "{}: another process has held it for 30 s; end that one", name);
-    }
-    sleep_for(5ms);
-  }
-  return file;
+  make_local_store()->make_directories(std::string(parent_path(real_path(path))), 0700).get();
+  return lock_file(path, 30s);
 }
 
 const YamlNode* ConnectionFile::find(std::string_view name) const {

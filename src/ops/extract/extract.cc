@@ -4,8 +4,11 @@
 
 #include <algorithm>
 
+#include "base/file_lock.h"
 #include "base/text.h"
 #include "connection/connections.h"
+#include "ops/extract/new_files.h"
+#include "ops/extract/partition_columns.h"
 #include "ops/table/layouts.h"
 #include "ops/table/select_files.h"
 #include "rows/convert.h"
@@ -22,12 +25,12 @@ bool writes_file(const ExtractOptions& options) {
 
 /// Refuses to write over, or to the end of, a file that is to be read, under any of its names.
 void check_output_is_no_input(const ExtractOptions& options, const Store& store,
-                              const std::vector<rows::StoredFile>& files) {
+                              const std::vector<table::TableFile>& files) {
   struct stat output{};
   const int status = writes_file(options) ? ::stat(options.output.c_str(), &output)
                                           : ::fstat(options.output_descriptor, &output);
   if (status != 0 || !S_ISREG(output.st_mode) || !store.url("/").starts_with("file:")) return;
-  for (const rows::StoredFile& file : files) {
+  for (const table::TableFile& file : files) {
     struct stat input{};
     if (::stat(file.path.c_str(), &input) == 0 && input.st_dev == output.st_dev &&
         input.st_ino == output.st_ino) {
@@ -35,6 +38,29 @@ void check_output_is_no_input(const ExtractOptions& options, const Store& store,
            store.url(file.path));
     }
   }
+}
+
+struct ChosenFiles {
+  std::vector<rows::StoredFile> files;
+  /// What leads to each from the root.
+  std::vector<std::string> directories;
+};
+
+ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all,
+                         std::optional<GivenFiles>& given) {
+  ChosenFiles chosen;
+  const auto choose = [&](table::TableFile& file, std::optional<std::uint64_t> from) {
+    chosen.files.push_back(
+        {.path = std::move(file.path), .entry = file.listed.entry(), .from = from});
+    chosen.directories.push_back(std::move(file.below));
+  };
+  if (given) {
+    for (NewFile& added : take_new_files(store, std::move(all), *given))
+      choose(added.file, added.given_size);
+  } else {
+    for (table::TableFile& file : all) choose(file, std::nullopt);
+  }
+  return chosen;
 }
 
 /// Sends the rows as text to the output file, or else to `sink`.
@@ -73,6 +99,14 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
 
 ExtractResult extract(const Client& client, const ExtractOptions& options, const TextSink& sink) {
   if (!writes_file(options) && !sink) fail(ErrorCode::usage, "extract needs an output or a sink");
+  if (!options.state.empty() && options.limit) {
+    fail(ErrorCode::usage,
+         "--limit and --state exclude each other: the rows left out would never come");
+  }
+  if (!options.state.empty() && writes_file(options) &&
+      real_path(options.state) == real_path(options.output)) {
+    fail(ErrorCode::usage, "{}: --state and --output must be two files", options.state);
+  }
   rows::ReadOptions stored = table::stored_side(options);
   const bool is_json = options.format == RowFormat::jsonl;
   if (!table::user_side(options).encoding.empty() || is_json) {
@@ -81,14 +115,17 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   const table::Selection selection{
       .hidden = options.hidden, .recursive = options.recursive, .globs = GlobSet(options.globs)};
   const Location root = client.connections().resolve(options.path, Intent::read);
-  std::vector<rows::StoredFile> files;
-  for (table::TableFile& file : table::select_files(root, selection)) {
-    files.push_back({.path = std::move(file.path), .entry = file.listed.entry()});
-  }
-  check_output_is_no_input(options, *root.store, files);
+  std::optional<GivenFiles> given;
+  if (!options.state.empty()) given.emplace(options.state, root.store);
+  std::vector<table::TableFile> all = table::select_files(root, selection);
+  check_output_is_no_input(options, *root.store, all);
+  auto [files, directories] = choose_files(*root.store, std::move(all), given);
   ExtractResult result{.path = root.url(), .files = files.size()};
 
-  const auto reader = rows::open_stored(*root.store, std::move(files), stored);
+  const std::unique_ptr<rows::RowSource> reader =
+      options.recursive && options.partition_columns
+          ? open_partitioned(*root.store, std::move(files), std::move(directories), stored)
+          : rows::open_stored(*root.store, std::move(files), stored);
   const rows::Columns& columns = reader->columns();
   if (is_json) {
     table::check_distinct(columns.names, ErrorCode::bad_input, result.path);
@@ -97,6 +134,7 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
     }
   }
   write_text(client, options, *reader, sink, result);
+  if (given) given->save();
   return result;
 }
 

@@ -4,6 +4,7 @@
 
 #include "rows/bytes/file_kind.h"
 #include "rows/stored/formats.h"
+#include "rows/stored/stretch.h"
 
 namespace howdah::rows {
 namespace {
@@ -98,6 +99,15 @@ OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& op
   const auto reader = std::make_shared<StartedReader>(open_reader(store, file), allowance.stored);
   const FileRange range{.file = reader, .name = store.url(file.path), .length = reader->size()};
   const std::string_view head = reader->start().substr(0, sniffed_size);
+  if (file.from && (*file.from > 0 || reader->size() != file.listed_size())) {
+    const FileRange stretch{.file = reader,
+                            .name = range.name,
+                            .offset = *file.from,
+                            .length = file.listed_size() - *file.from};
+    return {.name = *file.from > 0 ? fmt::format("{} after byte {}", range.name, *file.from)
+                                   : range.name,
+            .text = open_stretch(stretch, reader->start(), options)};
+  }
   OpenedFile opened{.name = range.name, .records = open_records(range, head, options)};
   if (opened.records) return opened;
   opened.text = open_text(stream_from(range, 0), range.name, options.encoding);
