@@ -37,6 +37,8 @@ struct ExtractResult {
   std::string path;
   std::uint64_t files = 0;
   std::uint64_t rows = 0;
+  /// The rows that went to `rejects` instead.
+  std::uint64_t rejected = 0;
   /// Of output.
   std::uint64_t bytes = 0;
 };

@@ -42,6 +42,8 @@ struct LoadResult {
   /// The new files' paths below the directory, in the order of their rows.
   std::vector<std::string> files;
   std::uint64_t rows = 0;
+  /// The rows that went to `rejects` instead.
+  std::uint64_t rejected = 0;
   /// As stored.
   std::uint64_t bytes = 0;
   /// The directory in the trash that holds what was replaced, if any.

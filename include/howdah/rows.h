@@ -23,7 +23,7 @@ struct RowOptions {
   /// The directory of files. For `extract` it may also be one file.
   std::string path;
 
-  /// The syntax of the directory's files. Only "csv" is supported.
+  /// The syntax of the directory's files. "csv", "tsv", "hive", "sqoop1" or "sqoop2".
   std::string dialect = "csv";
   /// The text for null in those files. A string equal to it is still a string.
   std::optional<std::string> null;
@@ -47,6 +47,8 @@ struct RowOptions {
   std::vector<std::string> columns;
   /// Stop after this many rows.
   std::optional<std::uint64_t> limit;
+  /// A local file that takes bad rows as JSON Lines. Without it, the first one is an error.
+  std::string rejects;
 
   /// Told of each further lot of rows and of its size, from any thread, one call at a time.
   std::function<void(std::uint64_t rows, std::uint64_t bytes)> progress;

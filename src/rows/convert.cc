@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "base/worker_pool.h"
 
@@ -16,6 +17,18 @@ namespace {
 constexpr std::size_t max_threads = 16;
 /// While a lot that may grow past this is in work, no other is read.
 constexpr std::size_t heavy_lot = std::size_t{4} << 20;
+
+/// The bad rows of a lot whose turn has not come. With too many, it has to start again in its turn.
+struct HeldRejects {
+  void operator()(Reject row) {
+    bytes += sizeof row + row.file.size() + row.cause.size() + (row.text ? row.text->size() : 0);
+    if (bytes > heavy_lot) fail(ErrorCode::limit, "too many bad rows to hold");
+    rows.push_back(std::move(row));
+  }
+
+  std::vector<Reject> rows;
+  std::size_t bytes = 0;
+};
 
 class Converter {
  public:
@@ -64,13 +77,17 @@ class Converter {
 
   /// Returns whether more rows are wanted.
   bool pack_and_give(Lot& lot, Pack& pack, std::uint64_t ticket) {
-    Result<std::uint64_t> rows = attempt([&] { return fill(lot, pack, options_.limit); });
+    HeldRejects held;
+    Result<std::uint64_t> rows =
+        attempt([&] { return fill(lot, pack, options_.limit, std::ref(held)); });
     if (!await_turn(ticket)) return false;
     // Only now is it known how many of these rows are wanted.
     const std::uint64_t wanted = options_.limit - rows_;
-    if (options_.limit != all_rows && (!rows || *rows >= wanted)) {
+    if (held.bytes > heavy_lot || (options_.limit != all_rows && (!rows || *rows >= wanted))) {
       pack.clear();
-      rows = fill(lot, pack, wanted);
+      rows = fill(lot, pack, wanted, options_.reject);
+    } else {
+      for (Reject& row : held.rows) options_.reject(std::move(row));
     }
     const std::uint64_t count = unwrap(std::move(rows));
     if (count > 0) {
@@ -88,14 +105,21 @@ class Converter {
     return !outcome_;
   }
 
-  static std::uint64_t fill(Lot& lot, Pack& pack, std::uint64_t limit) {
+  std::uint64_t fill(Lot& lot, Pack& pack, std::uint64_t limit, const RejectSink& reject) const {
+    std::uint64_t rows = 0;
     try {
-      const std::uint64_t rows = lot.decode(limit, [&](const Batch& batch) { pack.add(batch); });
+      try {
+        rows = lot.decode(limit, [&](const Batch& batch) { pack.add(batch); });
+      } catch (const BadRow&) {
+        if (!options_.reject) throw;
+        pack.clear();
+        rows = sift(lot, packer_, pack, limit, reject);
+      }
       pack.seal();
-      return rows;
     } catch (const BadRow& bad) {
       throw lot.locate(bad);
     }
+    return rows;
   }
 
   /// False if the conversion has ended meanwhile.

@@ -6,6 +6,7 @@
 
 #include "rows/row_source.h"
 #include "rows/row_target.h"
+#include "rows/sift.h"
 
 namespace howdah::rows {
 
@@ -16,6 +17,8 @@ struct ConvertOptions {
   std::size_t threads = 0;
   /// Told of the rows and bytes of each pack, once it has been given.
   std::function<void(std::uint64_t rows, std::uint64_t bytes)> progress;
+  /// Takes the bad rows, in order and one at a time. Without it, the first one is an error.
+  RejectSink reject;
 };
 
 /// Takes a sealed pack of one or more rows, and the position of the lot that they came from.

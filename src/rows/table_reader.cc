@@ -24,6 +24,16 @@ void skip_lines(Lookahead& text, std::uint64_t count) {
   }
 }
 
+void check_syntax(Lookahead& text, const std::string& name, const ReadOptions& options) {
+  if (options.delimiter_check == DelimiterCheck::none) return;
+  const Syntax syntax = options.layout.syntax;
+  if (syntax == Syntax::quoted) {
+    check_delimiter(text, name, options.delimiter_check == DelimiterCheck::user);
+  }
+  if (syntax == Syntax::escaped && options.header) check_tsv_header(text, name);
+  if (syntax == Syntax::json && options.columns.empty()) check_json_lines(text, name);
+}
+
 }  // namespace
 
 TableReader::TableReader(NextFile files, ReadOptions options)
@@ -75,8 +85,9 @@ bool TableReader::open_next_file() {
   auto text = std::move(file->text);
   if (!text) text = open_text(std::move(file->bytes), file->name, options_.encoding);
   skip_lines(*text, options_.skip_lines);
-  if (is_blank() && options_.delimiter_check != DelimiterCheck::none) {
-    check_delimiter(*text, file->name, options_.delimiter_check == DelimiterCheck::user);
+  if (is_blank()) check_syntax(*text, file->name, options_);
+  if (is_blank() && options_.expects_bad_rows && !options_.header) {
+    usual_row_ = find_usual_row(*text, options_.layout, columns_.count);
   }
   chunker_.emplace(std::move(text), file->name, options_.layout, options_.skip_lines + 1);
   awaits_first_row_ = is_blank() || options_.header;
@@ -90,7 +101,7 @@ void TableReader::take_first_row(Chunk& chunk) {
   if (chunk.text().empty()) return;
   awaits_first_row_ = false;
   try {
-    const FirstRow row = parse_first_row(options_.layout, chunk.text());
+    const FirstRow row = usual_row_ ? *usual_row_ : parse_first_row(options_.layout, chunk.text());
     if (is_blank()) {
       learn_columns(row.fields, options_.header || row.has_keys);
       first_file_ = chunk.file;

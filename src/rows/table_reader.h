@@ -12,6 +12,7 @@
 #include "rows/row_source.h"
 #include "rows/text/chunker.h"
 #include "rows/text/layout.h"
+#include "rows/text/parser.h"
 
 namespace howdah::rows {
 
@@ -30,7 +31,7 @@ using NextFile = std::move_only_function<std::optional<InputFile>()>;
 /// Small enough to stay in a core's cache, large enough to compress well.
 inline constexpr std::size_t default_chunk_size = std::size_t{512} << 10;
 
-/// How hard to look for signs that the delimiter is not the one assumed.
+/// How hard to look for signs that the delimiter or syntax is not the one assumed.
 enum class DelimiterCheck : std::uint8_t { none, stored, user };
 
 struct ReadOptions {
@@ -47,6 +48,8 @@ struct ReadOptions {
   std::size_t chunk_size = default_chunk_size;
   /// If not empty, text that is not UTF-8 is an error, with this as its mend.
   std::string_view utf8_advice;
+  /// Bad rows are going to be set aside, and the first may be one of them.
+  bool expects_bad_rows = false;
 };
 
 /// Reads files in order as one table: finds its columns, takes off headers, and gives the rest in
@@ -77,6 +80,7 @@ class TableReader final : public RowSource {
   /// The file that told the columns, and its header.
   std::string first_file_;
   std::vector<std::string> first_header_;
+  std::optional<FirstRow> usual_row_;
   std::optional<Chunker> chunker_;
   std::uint64_t earlier_files_size_ = 0;
   bool awaits_first_row_ = true;

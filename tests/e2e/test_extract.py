@@ -45,7 +45,7 @@ def test_null_the_empty_string_and_the_null_text_stay_apart(howdah, local):
     assert howdah.ok("extract", local.url(), "--null", "NA").text == ',NA,"",""\n'
     assert howdah.ok("extract", local.url(), "--input-null", "NA").text == '"NA","NA",NA,""\n'
     result = howdah("extract", local.url(), "--format", "tsv", "--input-null", "NA", status=1)
-    assert "line 1: tsv cannot tell the text 'NA' from null" in result.stderr
+    assert "line 1: the value in column 1 is the text for null" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_headers(howdah, place):
         ("a,b\n", ["--null", "x,y"], 2, "--null cannot hold the delimiter"),
         ("a,b\n", ["--delimiter", "::"], 2, "--delimiter must be one ASCII character"),
         ("a,b\n", ["--encoding", "ascii//TRANSLIT"], 2, "is not known"),
-        ("a,b\n", ["--dialect", "hive"], 2, "--dialect hive is not supported"),
+        ("a,b\n", ["--dialect", "excel"], 2, "--dialect excel is not supported"),
     ],
 )
 def test_an_error_names_its_cause_and_leaves_the_output_alone(

@@ -92,6 +92,11 @@ JSONL = ["--format", "jsonl"]
         ("a\tC:\\data\n", ["--format", "tsv"], "line 1: a backslash starts no escape"),
         ('{"a":1}\n{"b":2}\n', JSONL, "line 2: the key 'b' is not among the columns"),
         ('{"a":1}\n{"a":1,"a":2}\n', JSONL, "line 2: the key 'a' comes twice"),
+        ("k,v\n1,a\n", ["--format", "tsv", "--header"], "give --format csv --delimiter ','"),
+        ("k;v\n1;a\n", ["--format", "tsv", "--header"], "give --format csv --delimiter ';'"),
+        ('"k"\t"v"\n1\t"a"\n', ["--format", "tsv", "--header"], "the names are in quotes"),
+        ('[{"a":1},{"a":2}]', JSONL, "this is one JSON array"),
+        ('[\n  {"a":1},\n  {"a":2}\n]\n', JSONL, "this is one JSON array"),
         ("[1,2]\n[1]\n", JSONL, "line 2: the row has 1 field"),
         *(
             (f'{{"a":1}}\n{line}\n', JSONL, "line 2: jsonl needs one whole JSON object or array")
@@ -127,6 +132,20 @@ def test_wrong_usage(howdah, local, options, message):
 def test_one_column_that_looks_like_several_is_read_back(howdah, local):
     howdah.ok("load", local.url("t"), "--delimiter", ",", stdin="a;b\n\nc;d\n")
     assert howdah.ok("extract", local.url("t"), *JSONL).lines == [["a;b"], [None], ["c;d"]]
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "rows"),
+    [
+        ("k,v\n1,a\n", ["--format", "tsv", "--header", "--delimiter", "\\t"], [["1,a"]]),
+        ("[[1],{}]", [*JSONL, "--columns", "a,b"], [["[1]", "{}"]]),
+        ("[[1],2]", JSONL, [["[1]", "2"]]),
+        ("[[1]]\n[[2]]", JSONL, [["[1]"], ["[2]"]]),
+    ],
+)
+def test_what_only_looks_like_another_format_is_read(howdah, local, data, options, rows):
+    howdah.ok("load", local.url("t"), *options, stdin=data)
+    assert howdah.ok("extract", local.url("t"), *JSONL).lines == rows
 
 
 def test_several_inputs(howdah, local, tmp_path):

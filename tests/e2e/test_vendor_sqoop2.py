@@ -36,3 +36,17 @@ def test_the_uri_wins_over_the_configuration_directory(howdah, hdfs, local):
     local.write("in", "1,local\n")
     assert howdah.ok("extract", hdfs.path()).text == "1,hdfs\n"
     assert howdah.ok("extract", local.path(), "--fs", "file:///").text == "1,local\n"
+
+
+def test_the_null_value_replaces_sqoop2s_own(howdah, local):
+    local.write("in", THREE_SPELLINGS)
+    extract = ("extract", local.url(), "--dialect", "sqoop2", "--format", "jsonl")
+    assert howdah.ok(*extract, "--null", "\\N").lines == [["1", None], ["2", "null"], ["3", "NULL"]]
+    assert howdah.ok(*extract).lines == [["1", "N"], ["2", "null"], ["3", None]]
+
+
+def test_the_loaders_example_in_sqoop2s_dialect(howdah, local):
+    load = ("load", local.url(), "--dialect", "sqoop2", "--header", "--overwrite")
+    for options, expected in [(["--null", "\\N"], b"1,\\N\n2,value\n"), ([], b"1,NULL\n2,value\n")]:
+        [name] = howdah.ok(*load, *options, stdin="Id,Value\n1,\n2,value\n").lines[0]["files"]
+        assert local.read(name) == expected

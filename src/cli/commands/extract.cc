@@ -33,6 +33,7 @@ void run(Invocation& call) {
   });
   call.report().path = result.path;
   call.report().bytes = result.bytes;
+  if (result.rejected > 0) call.note(rejects_note(options, result.rejected));
   if (result.files == 0)
     call.note(
         fmt::format("{}: no {}files to read", result.path, options.state.empty() ? "" : "new "));

@@ -23,10 +23,9 @@ void print_json(const LoadResult& result, Output& out) {
   json.begin_object()
       .field("path", result.path)
       .field("status", "loaded")
-      .field("rows", result.rows)
-      .field("bytes", result.bytes)
-      .key("files")
-      .begin_array();
+      .field("rows", result.rows);
+  if (result.rejected > 0) json.field("rejected", result.rejected);
+  json.field("bytes", result.bytes).key("files").begin_array();
   for (const std::string& name : result.files) json.value(name);
   json.end_array().field_or_null("trash", result.trash).end_object().end_line();
 }
@@ -45,6 +44,7 @@ void run(Invocation& call) {
   const LoadResult result = unwrap(loaded);
   call.report().path = result.path;
   (call.out_is_terminal() ? print_for_people : print_json)(result, call.out());
+  if (result.rejected > 0) call.note(rejects_note(options, result.rejected));
   if (result.warning) {
     call.note(fmt::format("the load is complete, but tidying up is left to the next one: {}",
                           result.warning->message()));

@@ -10,6 +10,7 @@
 #include "ops/extract/new_files.h"
 #include "ops/extract/partition_columns.h"
 #include "ops/table/layouts.h"
+#include "ops/table/rejects.h"
 #include "ops/table/select_files.h"
 #include "rows/convert.h"
 #include "rows/stored/stored.h"
@@ -65,7 +66,7 @@ ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all,
 
 /// Sends the rows as text to the output file, or else to `sink`.
 void write_text(const Client& client, const ExtractOptions& options, rows::RowSource& source,
-                const TextSink& sink, ExtractResult& result) {
+                const TextSink& sink, table::Rejects& rejects, ExtractResult& result) {
   const rows::ReadOptions user = table::user_side(options);
   rows::TextFormatOptions text{
       .layout = user.layout,
@@ -89,9 +90,11 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
       rows::convert(source, *format,
                     {.limit = options.limit.value_or(rows::all_rows),
                      .threads = options.parts,
-                     .progress = options.progress},
+                     .progress = options.progress,
+                     .reject = rejects.sink()},
                     [&](rows::Pack& pack, std::uint64_t /*position*/) { writer->write(pack); });
   writer->finish();
+  result.rejected = rejects.finish();
   if (file) file->commit();
 }
 
@@ -120,6 +123,7 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   std::vector<table::TableFile> all = table::select_files(root, selection);
   check_output_is_no_input(options, *root.store, all);
   auto [files, directories] = choose_files(*root.store, std::move(all), given);
+  table::Rejects rejects(options, root, files, {options.output, options.state});
   ExtractResult result{.path = root.url(), .files = files.size()};
 
   const std::unique_ptr<rows::RowSource> reader =
@@ -133,7 +137,7 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
       fail(ErrorCode::bad_input, "{}: a column name is not UTF-8; give --columns", result.path);
     }
   }
-  write_text(client, options, *reader, sink, result);
+  write_text(client, options, *reader, sink, rejects, result);
   if (given) given->save();
   return result;
 }

@@ -8,6 +8,7 @@
 #include "ops/load/inputs.h"
 #include "ops/load/part_writer.h"
 #include "ops/table/layouts.h"
+#include "ops/table/rejects.h"
 #include "ops/table/stored_format.h"
 #include "rows/convert.h"
 
@@ -36,6 +37,7 @@ class Loader {
       : options_(options),
         directory_(std::move(directory)),
         appends_(mode == table::LoadMode::append),
+        rejects_(options, directory_, options.inputs),
         staged_(directory_, mode),
         result_{.path = directory_.url()} {}
 
@@ -46,7 +48,8 @@ class Loader {
     const auto format = table::make_stored_format(options_, stored);
     if (appends_) check_fits(directory_, options_, stored);
     const rows::ConvertOptions how{.limit = options_.limit.value_or(rows::all_rows),
-                                   .progress = options_.progress};
+                                   .progress = options_.progress,
+                                   .reject = rejects_.sink()};
     PartWriter parts(staged_, *format,
                      {.parts = options_.parts, .input_size = input_size.value_or(0)});
     const bool is_partitioned = !options_.partition_by.empty();
@@ -70,6 +73,7 @@ class Loader {
   }
 
   LoadResult commit() {
+    result_.rejected = rejects_.finish();
     result_.files = staged_.parts();
     table::Committed committed = staged_.commit(has_rows_ || options_.allow_empty);
     result_.trash = std::move(committed.trash);
@@ -81,6 +85,7 @@ class Loader {
   const LoadOptions& options_;
   Location directory_;
   bool appends_;
+  table::Rejects rejects_;
   table::StagedLoad staged_;
   LoadResult result_;
   bool has_rows_ = false;

@@ -13,19 +13,28 @@ rows::Syntax syntax_of(RowFormat format) {
   return format == RowFormat::tsv ? rows::Syntax::escaped : rows::Syntax::quoted;
 }
 
+rows::Syntax syntax_of(std::string_view dialect) {
+  if (dialect == "csv") return rows::Syntax::quoted;
+  if (dialect == "tsv") return rows::Syntax::escaped;
+  if (dialect == "hive") return rows::Syntax::hive;
+  if (dialect == "sqoop1") return rows::Syntax::sqoop1;
+  if (dialect == "sqoop2") return rows::Syntax::sqoop2;
+  fail(ErrorCode::usage, "--dialect {} is not supported; give csv, tsv, hive, sqoop1 or sqoop2",
+       dialect);
+}
+
 }  // namespace
 
 rows::ReadOptions stored_side(const RowOptions& options) {
-  if (options.dialect != "csv") {
-    fail(ErrorCode::usage, "--dialect {} is not supported; only csv is", options.dialect);
-  }
-  return {.layout = rows::make_layout(rows::Syntax::quoted,
-                                      {"--stored-delimiter", options.stored_delimiter},
-                                      {"--null", options.null}),
-          .header = options.stored_header,
-          .columns = options.columns,
-          .delimiter_check =
-              options.stored_delimiter ? rows::DelimiterCheck::none : rows::DelimiterCheck::stored};
+  const rows::Syntax syntax = syntax_of(options.dialect);
+  const bool assumes_commas = syntax == rows::Syntax::quoted && !options.stored_delimiter;
+  return {
+      .layout = rows::make_layout(syntax, {"--stored-delimiter", options.stored_delimiter},
+                                  {"--null", options.null}),
+      .header = options.stored_header,
+      .columns = options.columns,
+      .delimiter_check = assumes_commas ? rows::DelimiterCheck::stored : rows::DelimiterCheck::none,
+      .expects_bad_rows = !options.rejects.empty()};
 }
 
 rows::ReadOptions user_side(const RowOptions& options) {
@@ -39,14 +48,14 @@ rows::ReadOptions user_side(const RowOptions& options) {
           '\t') {
     fail(ErrorCode::usage, "--delimiter applies only to csv");
   }
-  const bool assumes_commas = options.format == RowFormat::csv && !options.delimiter;
-  return {
-      .layout = rows::make_layout(syntax_of(options.format), {"--delimiter", options.delimiter},
-                                  {"--input-null", options.input_null}),
-      .header = options.header && options.format != RowFormat::jsonl,
-      .columns = options.columns,
-      .encoding = encoding,
-      .delimiter_check = assumes_commas ? rows::DelimiterCheck::user : rows::DelimiterCheck::none};
+  return {.layout = rows::make_layout(syntax_of(options.format), {"--delimiter", options.delimiter},
+                                      {"--input-null", options.input_null}),
+          .header = options.header && options.format != RowFormat::jsonl,
+          .columns = options.columns,
+          .encoding = encoding,
+          .delimiter_check =
+              options.delimiter ? rows::DelimiterCheck::none : rows::DelimiterCheck::user,
+          .expects_bad_rows = !options.rejects.empty()};
 }
 
 rows::Buffer header_line(const rows::ReadOptions& side, const rows::Columns& columns,

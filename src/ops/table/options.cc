@@ -25,9 +25,9 @@ Declaration<O> row_declaration(const UserSideHelp& help) {
                       .value_name = "DIR",
                       .help = help.path})
       .add(&O::dialect, {.name = "dialect",
-                         .value_name = "csv",
+                         .value_name = "csv|tsv|hive|sqoop1|sqoop2",
                          .help = "The syntax of the files in DIR (default: csv)"})
-      .add(&O::null, {.name = "null", .help = "Their text for null (default: an empty field)"})
+      .add(&O::null, {.name = "null", .help = "Their text for null (default: the dialect's)"})
       .add(&O::stored_delimiter, {.name = "stored-delimiter",
                                   .value_name = "CHAR",
                                   .help = "Their delimiter, such as ';', '\\t' or '\\001'"})
@@ -41,6 +41,9 @@ Declaration<O> row_declaration(const UserSideHelp& help) {
       .add(&O::encoding, {.name = "encoding", .value_name = "NAME", .help = help.encoding})
       .add(&O::columns,
            {.name = "columns", .value_name = "A,B,...", .help = "Names for the columns"})
+      .add(&O::rejects, {.name = "rejects",
+                         .kind = ValueKind::local_path,
+                         .help = "Write bad rows to this local file as JSON Lines, and go on"})
       .add(&O::limit, {.name = "limit", .help = "Stop after this many rows"});
 }
 
@@ -109,6 +112,10 @@ const Declaration<LoadOptions>& load_declaration() {
           .add(&O::allow_empty,
                {.name = "allow-empty", .help = "Let --overwrite replace data with no rows"});
   return declaration;
+}
+
+std::string rejects_note(const RowOptions& options, std::uint64_t count) {
+  return fmt::format("{} bad row{} went to {}", count, count == 1 ? "" : "s", options.rejects);
 }
 
 void split_names(std::vector<std::string>& names) {

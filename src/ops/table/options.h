@@ -13,4 +13,7 @@ const Declaration<LoadOptions>& load_declaration();
 /// names.
 void split_names(std::vector<std::string>& names);
 
+/// What to tell the user of `count` rejected rows.
+std::string rejects_note(const RowOptions& options, std::uint64_t count);
+
 }  // namespace howdah

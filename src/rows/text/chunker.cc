@@ -64,7 +64,7 @@ bool Chunker::next(Chunk& chunk, std::size_t size) {
 
   if (ended_) {
     position_ += bytes.size();
-    if (end < bytes.size()) bytes.append("\n");
+    if (!bytes.view().ends_with('\n') && !bytes.view().ends_with('\r')) bytes.append("\n");
     chunk.lines = lines + 1;
     return true;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/text.h"
 #include "rows/text/parser.h"
 #include "rows/text/scanner.h"
 
@@ -51,13 +52,46 @@ bool fits_better(std::string_view sample, char delimiter, std::size_t comma_widt
          (width > comma_width || (delimiter == ';' && has_only_decimal_commas(sample)));
 }
 
-}  // namespace
-
-void check_delimiter(Lookahead& text, const std::string& name, bool is_users_file) {
+/// The first lines of `text`, of which the last may be cut short.
+Buffer sample_of(Lookahead& text) {
   Buffer start(text.peek(sample_size).substr(0, sample_size));
   if (start.size() < sample_size && !start.view().ends_with('\n')) start.append("\n");
-  std::string_view sample = start.view();
-  sample.remove_prefix(std::min(sample.find_first_not_of("\r\n"), sample.size()));
+  return start;
+}
+
+std::string_view without_blank_lines(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of("\r\n"), text.size()));
+}
+
+std::string_view first_line(std::string_view text) {
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+}  // namespace
+
+std::optional<FirstRow> find_usual_row(Lookahead& text, const Layout& layout, std::size_t width) {
+  const Buffer start = sample_of(text);
+  std::string_view sample = start.view().substr(0, start.view().find_last_of("\r\n") + 1);
+  std::vector<FirstRow> rows;
+  for (std::uint64_t tries = 0; tries < sample_rows; ++tries) {
+    sample = without_blank_lines(sample);
+    if (sample.empty()) break;
+    Result<FirstRow> row = attempt([&] { return parse_first_row(layout, sample); });
+    sample.remove_prefix(row ? row->length : line_at(sample, 0).size());
+    if (!row || row->fields.empty()) continue;
+    if (row->has_keys || row->fields.size() == width) return *std::move(row);
+    rows.push_back(*std::move(row));
+  }
+  if (rows.empty()) return std::nullopt;
+  const auto width_of = [](const FirstRow& row) { return row.fields.size(); };
+  return *std::ranges::max_element(rows, {}, [&](const FirstRow& row) {
+    return std::ranges::count(rows, width_of(row), width_of);
+  });
+}
+
+void check_delimiter(Lookahead& text, const std::string& name, bool is_users_file) {
+  const Buffer start = sample_of(text);
+  const std::string_view sample = without_blank_lines(start.view());
   if (is_users_file && sample.starts_with("{\"")) {
     fail(ErrorCode::bad_input,
          "{}: this looks like JSON; give --format jsonl, or --delimiter , if it is csv", name);
@@ -70,6 +104,46 @@ void check_delimiter(Lookahead& text, const std::string& name, bool is_users_fil
          "{0}: the fields seem to be separated by '{1}'; give {2} '{1}', or {2} , if commas are "
          "right",
          name, delimiter_name(delimiter), is_users_file ? "--delimiter" : "--stored-delimiter");
+  }
+}
+
+void check_tsv_header(Lookahead& text, const std::string& name) {
+  const Buffer start = sample_of(text);
+  const std::string_view sample = without_blank_lines(start.view());
+  const auto is_quoted = [](std::string_view field) {
+    return field.size() > 1 && field.starts_with('"') && field.ends_with('"');
+  };
+  const auto refuse = [&](std::string_view sign, char delimiter) {
+    fail(ErrorCode::bad_input,
+         "{}: {}; give --format csv --delimiter '{}', or add --delimiter '\\t' if tsv is right",
+         name, sign, delimiter_name(delimiter));
+  };
+  const std::vector<std::string_view> names = split(first_line(sample), '\t');
+  for (const char delimiter : std::string_view(",;|")) {
+    if (names.size() == 1 && even_width(sample, delimiter, 2) > 1) {
+      refuse(fmt::format("the fields seem to be separated by '{}'", delimiter), delimiter);
+    }
+  }
+  if (!names.empty() && std::ranges::all_of(names, is_quoted)) {
+    refuse("the names are in quotes, which tsv keeps as text", '\t');
+  }
+}
+
+void check_json_lines(Lookahead& text, const std::string& name) {
+  const Buffer start = sample_of(text);
+  const std::string_view sample = trim(start.view());
+  if (!sample.starts_with('[')) return;
+  const std::string_view inside = trim(sample.substr(1));
+  const bool starts_with_row = inside.starts_with('{') || inside.starts_with('[');
+  const std::string_view before_last = trim(sample.substr(0, sample.size() - 1));
+  const bool may_end_with_row =
+      start.size() == sample_size || before_last.ends_with('}') || before_last.ends_with(']');
+  const std::string_view line = trim(first_line(sample));
+  if (starts_with_row && may_end_with_row && (line == "[" || line == sample)) {
+    fail(ErrorCode::bad_input,
+         "{}: this is one JSON array, and jsonl has a row on each line; convert it, as with "
+         "`jq -c '.[]'`, or give --columns if it is one row",
+         name);
   }
 }
 

@@ -7,11 +7,12 @@
 #include "rows/bytes/buffer.h"
 #include "rows/row.h"
 #include "rows/text/layout.h"
+#include "rows/text/type_forms.h"
 
 namespace howdah::rows {
 
-/// From values to text that the parser reads back as the same values. Rows end with LF, and only
-/// what needs quotes gets them. Thread-safe.
+/// From values to text that the parser reads back as the same values. Rows end with LF. Only
+/// what needs quotes gets them, unless the dialect has a rule for the column's type. Thread-safe.
 class Formatter {
  public:
   Formatter(Layout layout, Columns columns);
@@ -25,12 +26,12 @@ class Formatter {
   [[nodiscard]] std::size_t row_overhead() const { return row_overhead_; }
 
  private:
-  template <class Fields>
-  void append_rows(Fields fields, const Batch& batch, Buffer& out) const;
+  void append_as_is(const Batch& batch, Buffer& out) const;
 
   Layout layout_;
   Columns columns_;
   Buffer null_text_;
+  TypeForms forms_;
   /// For JSON, what precedes each value: a bracket or comma, and the key.
   std::vector<Buffer> prefixes_;
   std::size_t row_overhead_;

@@ -89,16 +89,6 @@ void read_line(json::parser& parser, std::string_view line, std::size_t offset, 
   }
 }
 
-std::string_view line_at(std::string_view text, std::size_t start) {
-  // Looking a stretch at a time keeps text that has only one kind of line end linear.
-  constexpr std::size_t stretch = 256;
-  for (std::size_t at = start;; at += stretch) {
-    const std::string_view next = text.substr(at, stretch);
-    const std::size_t end = std::min(next.find('\n'), next.find('\r'));
-    if (end != std::string_view::npos) return text.substr(start, at + end - start);
-  }
-}
-
 class JsonRowReader {
  public:
   explicit JsonRowReader(const Columns& columns) : columns_(columns), row_(columns.count) {

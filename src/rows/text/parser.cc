@@ -5,8 +5,10 @@
 
 #include "base/text.h"
 #include "rows/bytes/buffer.h"
+#include "rows/text/field_decoder.h"
 #include "rows/text/null_matcher.h"
 #include "rows/text/scanner.h"
+#include "rows/text/type_forms.h"
 
 namespace howdah::rows {
 namespace {
@@ -14,71 +16,7 @@ namespace {
 /// Text is parsed in windows small enough for their values to stay in the CPU's cache.
 constexpr std::size_t window_size = std::size_t{8} << 10;
 
-/// Undoes quotes and escapes. A value that needs no change stays where it is.
-class FieldDecoder {
- public:
-  explicit FieldDecoder(std::string_view text) : text_(text) {}
-
-  /// For a field that starts with a quote.
-  std::string_view unquote(std::string_view field) {
-    field.remove_prefix(1);
-    std::size_t quote = field.find('"');
-    // The scanner has seen the closing quote, so there is one.
-    if (quote + 1 == field.size()) return field.substr(0, quote);
-    char* const start = room();
-    char* next = start;
-    while (quote + 1 != field.size()) {
-      if (field[quote + 1] != '"') {
-        throw BadRow(&field[quote] - text_.data(),
-                     "text follows a closing quote; a quote inside quotes must be doubled");
-      }
-      next += field.copy(next, quote + 1);
-      field.remove_prefix(quote + 2);
-      quote = field.find('"');
-    }
-    return keep(start, next + field.copy(next, quote));
-  }
-
-  std::string_view unescape(std::string_view field) {
-    if (!field.contains('\\')) return field;
-    // The last is the start of a byte order mark that belongs to the value.
-    constexpr std::string_view letters = "\\tnrbfv0\xef";
-    constexpr std::string_view meanings("\\\t\n\r\b\f\v\0\xef", letters.size());
-    char* const start = room();
-    char* next = start;
-    for (std::size_t at = 0; at < field.size(); ++at) {
-      if (field[at] != '\\') {
-        *next++ = field[at];
-        continue;
-      }
-      const std::size_t escape = ++at < field.size() ? letters.find(field[at]) : letters.size();
-      if (escape >= letters.size()) {
-        throw BadRow(field.data() - text_.data(),
-                     "a backslash starts no escape of tsv; if backslashes are plain text here, "
-                     "use --format csv --delimiter '\\t'");
-      }
-      *next++ = meanings[escape];
-    }
-    return keep(start, next);
-  }
-
-  std::string_view decode(Syntax syntax, std::string_view field) {
-    if (syntax == Syntax::escaped) return unescape(field);
-    // An empty field is followed by a separator, which is no quote.
-    return *field.data() == '"' ? unquote(field) : field;
-  }
-
- private:
-  /// All the room that can be needed is made at once, so that earlier values never move.
-  char* room() { return decoded_.room(text_.size() - decoded_.size()); }
-  std::string_view keep(const char* start, const char* end) {
-    decoded_.grow(end - start);
-    return {start, end};
-  }
-
-  std::string_view text_;
-  Buffer decoded_;
-};
+std::size_t longest_window(std::string_view text) { return std::min(window_size, text.size()); }
 
 /// The separators of a text, a window at a time.
 class Windows {
@@ -86,7 +24,7 @@ class Windows {
   Windows(const Layout& layout, std::string_view text)
       : text_(text),
         scanner_(layout),
-        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(window_size + padding)) {}
+        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(longest_window(text) + padding)) {}
 
   [[nodiscard]] bool more() const { return scanned_ < text_.size(); }
   std::span<const std::uint32_t> next() {
@@ -102,28 +40,22 @@ class Windows {
   std::size_t scanned_ = 0;
 };
 
-[[noreturn]] void refuse_open_quote(std::size_t offset) {
-  throw BadRow(offset, "a quote opens here and is never closed");
-}
-
 class DelimitedParser {
  public:
   DelimitedParser(const Layout& layout, std::size_t width, std::string_view text)
       : layout_(layout),
         width_(width),
         text_(text),
-        decoder_(text),
-        values_(std::make_unique_for_overwrite<Value[]>(window_size + width)),
-        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(window_size)) {}
+        decoder_(text, layout.delimiter),
+        values_(std::make_unique_for_overwrite<Value[]>(longest_window(text) + width)),
+        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(longest_window(text))) {}
 
   Parsed parse(std::uint64_t limit, const BatchSink& sink) {
     Windows windows(layout_, text_);
     std::uint64_t total = 0;
     while (windows.more() && total < limit) {
       const std::size_t first = row_start_;
-      const std::size_t rows = layout_.syntax == Syntax::quoted
-                                   ? take<Syntax::quoted>(windows.next(), limit - total)
-                                   : take<Syntax::escaped>(windows.next(), limit - total);
+      const std::size_t rows = take_any(windows.next(), limit - total);
       if (open_fields_ >= width_) refuse_row();
       if (rows == 0) continue;
       sink({.values = {values_.get(), rows * width_},
@@ -137,6 +69,19 @@ class DelimitedParser {
   }
 
  private:
+  std::size_t take_any(std::span<const std::uint32_t> separators, std::uint64_t limit) {
+    switch (layout_.syntax) {
+      case Syntax::quoted:
+        return take<Syntax::quoted>(separators, limit);
+      case Syntax::escaped:
+        return take<Syntax::escaped>(separators, limit);
+      case Syntax::sqoop2:
+        return take<Syntax::sqoop2>(separators, limit);
+      default:
+        return take<Syntax::hive>(separators, limit);
+    }
+  }
+
   /// Adds the fields that end at `separators`, and returns the number of rows that they complete.
   template <Syntax syntax>
   std::size_t take(std::span<const std::uint32_t> separators, std::uint64_t limit) {
@@ -150,8 +95,9 @@ class DelimitedParser {
     for (const std::size_t end : separators) {
       const std::string_view field(text + start, end - start);
       const bool is_null = null.matches(field);
+      constexpr bool has_escapes = syntax == Syntax::escaped || syntax == Syntax::sqoop2;
       const std::string_view value =
-          syntax == Syntax::escaped && is_null ? field : decoder_.decode(syntax, field);
+          has_escapes && is_null ? field : decoder_.decode(syntax, field);
       *next++ = {.data = is_null ? nullptr : value.data(), .size = value.size()};
       start = end + 1;
       if (text[end] == delimiter) continue;
@@ -201,6 +147,16 @@ class DelimitedParser {
 
 }  // namespace
 
+std::string_view line_at(std::string_view text, std::size_t start) {
+  // Looking a stretch at a time keeps text that has only one kind of line end linear.
+  constexpr std::size_t stretch = 256;
+  for (std::size_t at = start;; at += stretch) {
+    const std::string_view next = text.substr(at, stretch);
+    const std::size_t end = std::min(next.find('\n'), next.find('\r'));
+    if (end != std::string_view::npos) return text.substr(start, at + end - start);
+  }
+}
+
 void refuse_width(std::size_t offset, std::size_t found, std::size_t expected) {
   throw BadRow(
       offset,
@@ -216,7 +172,7 @@ void refuse_too_many_columns() {
 
 FirstRow parse_first_row(const Layout& layout, std::string_view text) {
   if (layout.syntax == Syntax::json) return parse_first_json_row(text);
-  FieldDecoder decoder(text);
+  FieldDecoder decoder(text, layout.delimiter);
   FirstRow row;
   std::size_t start = 0;
   for (Windows windows(layout, text); windows.more();) {
@@ -237,7 +193,10 @@ FirstRow parse_first_row(const Layout& layout, std::string_view text) {
 Parsed parse_rows(const Layout& layout, const Columns& columns, std::string_view text,
                   std::uint64_t limit, const BatchSink& sink) {
   if (layout.syntax == Syntax::json) return parse_json_rows(columns, text, limit, sink);
-  return DelimitedParser(layout, columns.count, text).parse(limit, sink);
+  DelimitedParser parser(layout, columns.count, text);
+  const TypeForms forms(layout.syntax, columns, TypeForms::Direction::read);
+  if (forms.is_idle()) return parser.parse(limit, sink);
+  return parser.parse(limit, [&](const Batch& batch) { forms.rewrite(batch, sink); });
 }
 
 }  // namespace howdah::rows

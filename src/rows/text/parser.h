@@ -31,7 +31,8 @@ struct Parsed {
 FirstRow parse_first_row(const Layout& layout, std::string_view text);
 
 /// Gives `sink` the rows of `text`, and looks no further than the first `limit`. A blank line is an
-/// empty field where there is one column of delimited text, and otherwise no row.
+/// empty field where there is one column of delimited text, and otherwise no row. Where the
+/// columns have types, values come in the forms of column_type.h.
 Parsed parse_rows(const Layout& layout, const Columns& columns, std::string_view text,
                   std::uint64_t limit, const BatchSink& sink);
 
@@ -39,6 +40,9 @@ Parsed parse_rows(const Layout& layout, const Columns& columns, std::string_view
 FirstRow parse_first_json_row(std::string_view text);
 Parsed parse_json_rows(const Columns& columns, std::string_view text, std::uint64_t limit,
                        const BatchSink& sink);
+
+/// From `start` up to the next line end, which there must be.
+std::string_view line_at(std::string_view text, std::size_t start);
 
 /// The offset after the line end at `end`.
 inline std::size_t after_line_end(std::string_view text, std::size_t end) {

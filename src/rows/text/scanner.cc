@@ -22,6 +22,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// One bit for each byte of a block, the first byte in the lowest.
 using Bits = std::uint64_t;
 constexpr std::size_t block_size = 64;
+using Rules = Scanner::Rules;
 
 HWY_INLINE Bits find_byte(const char* block, char wanted) {
   const hn::CappedTag<std::uint8_t, block_size> tag;
@@ -42,6 +43,17 @@ HWY_INLINE Bits running_parity(Bits bits) {
   return bits;
 }
 
+/// The bytes that a backslash escapes. Subtracting carries through each run of backslashes, and so
+/// tells whether its length is odd.
+HWY_INLINE Bits find_escaped(Bits backslashes, std::size_t size, Scanner::State& state) {
+  constexpr Bits odd = 0xaaaa'aaaa'aaaa'aaaa;
+  const Bits unescaped = backslashes & ~state.after_escape;
+  const Bits marks = (((unescaped << 1U) | odd) - unescaped) ^ odd;
+  const Bits escaped = marks ^ (backslashes | state.after_escape);
+  state.after_escape = ((marks & backslashes) >> (size - 1)) & 1U;
+  return escaped;
+}
+
 struct Block {
   /// Without the LF of a CRLF, inside quotes too.
   Bits line_ends;
@@ -52,12 +64,20 @@ struct Block {
 };
 
 /// Classifies the first `size` bytes, 1 to 64, and moves `state` past them.
+template <Rules rules>
 HWY_INLINE Block classify(const char* bytes, std::size_t size, Scanner::State& state) {
   const Bits valid = ~Bits{0} >> (block_size - size);
   const Bits cr = find_byte(bytes, '\r') & valid;
   const Bits lf = find_byte(bytes, '\n') & valid;
-  const Bits delimiters = find_byte(bytes, state.delimiter) & valid;
-  Bits quotes = state.has_quotes ? find_byte(bytes, '"') & valid : 0;
+  Bits delimiters = find_byte(bytes, state.delimiter) & valid;
+  Bits quotes = 0;
+  if constexpr (rules == Rules::double_quotes) {
+    quotes = find_byte(bytes, '"') & valid;
+  } else if constexpr (rules != Rules::nothing) {
+    const Bits escaped = find_escaped(find_byte(bytes, '\\') & valid, size, state);
+    if constexpr (rules == Rules::backslash) delimiters &= ~escaped;
+    if constexpr (rules == Rules::single_quotes) quotes = find_byte(bytes, '\'') & valid & ~escaped;
+  }
 
   // Take every quote as opening or closing. Where one would open in the middle of a field it is
   // text, and what follows it is judged again.
@@ -75,16 +95,18 @@ HWY_INLINE Block classify(const char* bytes, std::size_t size, Scanner::State& s
   state.in_quotes = (inside >> (size - 1)) & 1U;
   state.may_open = (may_open_next >> (size - 1)) & 1U;
   state.after_cr = (cr >> (size - 1)) & 1U;
+  const Bits hides_lines = rules == Rules::double_quotes ? inside : 0;
   return {.line_ends = line_ends,
-          .row_ends = (cr | lf) & ~inside,
-          .separators = (line_ends | delimiters) & ~inside};
+          .row_ends = (cr | lf) & ~hides_lines,
+          .separators = (line_ends & ~hides_lines) | (delimiters & ~inside)};
 }
 
-Scanner::Lines find_lines(std::string_view text, std::size_t from, Scanner::State& saved) {
+template <Rules rules>
+Scanner::Lines lines_by(std::string_view text, std::size_t from, Scanner::State& saved) {
   Scanner::State state = saved;
   Scanner::Lines lines;
   for (std::size_t at = from; at < text.size(); at += block_size) {
-    const Block block = classify(&text[at], std::min(block_size, text.size() - at), state);
+    const Block block = classify<rules>(&text[at], std::min(block_size, text.size() - at), state);
     lines.count += hwy::PopCount(block.line_ends);
     const std::size_t end =
         at + block_size - hwy::Num0BitsAboveMS1Bit_Nonzero64(block.row_ends | 1U);
@@ -94,14 +116,16 @@ Scanner::Lines find_lines(std::string_view text, std::size_t from, Scanner::Stat
   return lines;
 }
 
-std::size_t find_separators(std::string_view text, std::size_t from, std::uint32_t* offsets,
-                            Scanner::State& saved) {
+template <Rules rules>
+std::size_t separators_by(std::string_view text, std::size_t from, std::uint32_t* offsets,
+                          Scanner::State& saved) {
   constexpr std::size_t group = 12;
   constexpr Bits last_bit = Bits{1} << (block_size - 1);
   Scanner::State state = saved;
   std::size_t count = 0;
   for (std::size_t at = from; at < text.size(); at += block_size) {
-    Bits bits = classify(&text[at], std::min(block_size, text.size() - at), state).separators;
+    Bits bits =
+        classify<rules>(&text[at], std::min(block_size, text.size() - at), state).separators;
     std::uint32_t* next = offsets + count;
     count += hwy::PopCount(bits);
     // Writing whole groups, surplus and all, keeps the branch predictable.
@@ -118,6 +142,25 @@ std::size_t find_separators(std::string_view text, std::size_t from, std::uint32
   return count;
 }
 
+Scanner::Lines find_lines(std::string_view text, std::size_t from, Scanner::State& state) {
+  return state.rules == Rules::double_quotes ? lines_by<Rules::double_quotes>(text, from, state)
+                                             : lines_by<Rules::nothing>(text, from, state);
+}
+
+std::size_t find_separators(std::string_view text, std::size_t from, std::uint32_t* offsets,
+                            Scanner::State& state) {
+  switch (state.rules) {
+    case Rules::double_quotes:
+      return separators_by<Rules::double_quotes>(text, from, offsets, state);
+    case Rules::single_quotes:
+      return separators_by<Rules::single_quotes>(text, from, offsets, state);
+    case Rules::backslash:
+      return separators_by<Rules::backslash>(text, from, offsets, state);
+    default:
+      return separators_by<Rules::nothing>(text, from, offsets, state);
+  }
+}
+
 }  // namespace
 }  // namespace howdah::rows::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -129,6 +172,14 @@ HWY_EXPORT(find_lines);
 HWY_EXPORT(find_separators);
 
 std::vector<std::int64_t> scanner_targets() { return hwy::SupportedAndGeneratedTargets(); }
+
+Scanner::Scanner(const Layout& layout)
+    : state_{.delimiter = layout.delimiter, .rules = Rules::nothing} {
+  if (layout.syntax == Syntax::quoted) state_.rules = Rules::double_quotes;
+  if (layout.syntax == Syntax::sqoop2) state_.rules = Rules::single_quotes;
+  // A tab in a value has an escape of its own.
+  if (layout.syntax == Syntax::escaped && layout.delimiter != '\t') state_.rules = Rules::backslash;
+}
 
 Scanner::Lines Scanner::find_lines(std::string_view text, std::size_t from) {
   return HWY_DYNAMIC_DISPATCH(find_lines)(text, from, state_);

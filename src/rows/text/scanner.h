@@ -15,8 +15,7 @@ namespace howdah::rows {
 /// Scans one text from the start of a row, in consecutive pieces of any size.
 class Scanner {
  public:
-  explicit Scanner(const Layout& layout)
-      : state_{.delimiter = layout.delimiter, .has_quotes = layout.syntax == Syntax::quoted} {}
+  explicit Scanner(const Layout& layout);
 
   struct Lines {
     /// Line ends, inside quotes too.
@@ -35,14 +34,27 @@ class Scanner {
 
   [[nodiscard]] bool in_quotes() const { return state_.in_quotes != 0; }
 
+  /// What can keep a delimiter from ending a field.
+  enum class Rules : std::uint8_t {
+    nothing,
+    /// They hide line ends too.
+    double_quotes,
+    backslash,
+    /// A backslash escapes a quote. A line end is a separator even inside them, and what is found
+    /// after such a line means nothing.
+    single_quotes,
+  };
+
   /// What one piece leaves for the next. Each flag is 0 or 1.
   struct State {
     char delimiter;
-    bool has_quotes;
+    Rules rules;
     std::uint64_t in_quotes = 0;
     /// The last byte was a separator or a closing quote, so a quote now would open.
     std::uint64_t may_open = 1;
     std::uint64_t after_cr = 0;
+    /// The last byte was a backslash that escapes the next.
+    std::uint64_t after_escape = 0;
   };
 
  private:

@@ -1,0 +1,96 @@
+#include "ops/table/rejects.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <tuple>
+#include <utility>
+
+#include "base/file_lock.h"
+#include "base/json.h"
+
+namespace howdah::table {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A name such as /dev/stderr may lead to a pipe, which has no real path.
+fs::path resolved(const fs::path& path) {
+  return attempt([&] { return real_path(path.string()); }).value_or(path.string());
+}
+
+/// Under any of their names, and also if they do not exist yet.
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code error;
+  return fs::equivalent(one, other, error) || resolved(one) == resolved(other);
+}
+
+bool is_local(const Location& directory) { return directory.url().starts_with("file:"); }
+
+std::vector<std::string> with_files(std::vector<std::string> paths, const Location& directory,
+                                    const std::vector<rows::StoredFile>& files) {
+  if (!is_local(directory)) return paths;
+  for (const rows::StoredFile& file : files) paths.push_back(file.path);
+  return paths;
+}
+
+/// There it would be read as rows, or be replaced with the data.
+void check_outside(const std::string& rejects, const Location& directory) {
+  if (!is_local(directory)) return;
+  for (fs::path path = resolved(rejects); path.has_relative_path(); path = path.parent_path()) {
+    if (!is_same_file(path, directory.path)) continue;
+    fail(ErrorCode::usage, "--rejects {} is among the data in {}; name a file elsewhere", rejects,
+         directory.url());
+  }
+}
+
+}  // namespace
+
+Rejects::Rejects(const RowOptions& options, const Location& directory,
+                 const std::vector<std::string>& in_use) {
+  if (options.rejects.empty()) return;
+  check_outside(options.rejects, directory);
+  for (const std::string& path : in_use) {
+    if (path.empty() || !is_same_file(options.rejects, path)) continue;
+    fail(ErrorCode::usage, "--rejects {} is a file being read or written; name another",
+         options.rejects);
+  }
+  file_.emplace(options.rejects, SideFile::Access::owner_only, STDIN_FILENO);
+}
+
+Rejects::Rejects(const RowOptions& options, const Location& directory,
+                 const std::vector<rows::StoredFile>& files, std::vector<std::string> in_use)
+    : Rejects(options, directory,
+              options.rejects.empty() ? in_use : with_files(std::move(in_use), directory, files)) {}
+
+Rejects::~Rejects() {
+  if (!pending_.empty()) std::ignore = attempt([this] { flush(); });
+}
+
+rows::RejectSink Rejects::sink() {
+  if (!file_) return {};
+  return [this](const rows::Reject& row) {
+    constexpr std::size_t worth_writing = std::size_t{64} << 10;
+    JsonWriter(pending_)
+        .begin_object()
+        .field("file", row.file)
+        .field("position", row.position)
+        .field("cause", row.cause)
+        .field("text", row.text)
+        .end_object()
+        .end_line();
+    ++count_;
+    if (pending_.size() >= worth_writing) flush();
+  };
+}
+
+std::uint64_t Rejects::finish() {
+  flush();
+  return count_;
+}
+
+void Rejects::flush() {
+  if (file_) file_->write(std::exchange(pending_, {}));
+}
+
+}  // namespace howdah::table
