@@ -30,6 +30,7 @@ dependencies:
   - lz4-c=1.10
   - lzo=2.10
   - snappy=1.2
+  - zlib=1.3
   - zstd=1.5
   # Modules: Parquet, databases, and the cloud stores.
   - libarrow=23.0

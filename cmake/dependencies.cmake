@@ -13,3 +13,8 @@ pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 # Only their headers are needed to build: src/hadoop/auth loads these two when a run needs them.
 pkg_check_modules(security REQUIRED krb5-gssapi libcrypto>=3)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+# Likewise the codecs, which src/rows/bytes loads.
+foreach(header bzlib lz4frame snappy-c zlib zstd)
+  find_path(HEADER_${header} ${header}.h REQUIRED)
+  list(APPEND codec_headers ${HEADER_${header}})
+endforeach()

@@ -12,7 +12,8 @@
 namespace howdah {
 
 struct ExtractOptions : RowOptions {
-  /// A local file, which appears whole or not at all. It is compressed if its name ends in ".gz".
+  /// A local file, which appears whole or not at all. A codec's extension, such as ".gz",
+  /// has it compressed.
   std::string output;
   /// The descriptor that the sink writes to, if any. Like `output`, it is refused if it is one of
   /// the files to read.

@@ -14,15 +14,23 @@
 
 namespace howdah {
 
+/// What the codec of a SequenceFile is applied to.
+enum class SequenceCompression : std::uint8_t {
+  /// Blocks of rows. Each row is a Text key, as in Sqoop2.
+  block,
+  /// Each row, which is then a Text value, as in Hive: Hadoop compresses no record's key.
+  record,
+};
+
 struct LoadOptions : RowOptions {
-  /// Local files, plain or gzip, read in this order. "-" is the source.
+  /// Local files, plain, compressed or SequenceFiles, read in this order. "-" is the source.
   std::vector<std::string> inputs;
   /// Lines to pass over at the start of each input, such as a title.
   std::uint64_t skip_lines = 0;
-  /// Only "text" is supported.
+  /// "text" or "sequence".
   std::string file_format = "text";
-  /// "gzip" or "none".
-  std::string compress = "none";
+  /// For SequenceFiles with a codec; `block` if not given.
+  std::optional<SequenceCompression> sequence_compression;
   /// The number of files, up to 10,000. With 0, a new one starts after each 128 MiB.
   unsigned parts = 0;
   /// Columns whose values name Hive's `key=value` directories, and are left out of the files.

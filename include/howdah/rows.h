@@ -31,6 +31,14 @@ struct RowOptions {
   std::optional<std::string> stored_delimiter;
   /// Each of them starts with the column names, which must agree between files.
   bool stored_header = false;
+  /// Their codec: "gzip", "deflate", "bzip2", "snappy", "lz4", "zstd", "lzo", "lzop", a Hadoop
+  /// class name, "custom" or "none". `extract` needs it only for files that do not tell their own.
+  std::string compress = "none";
+  /// For "custom": the program and arguments that compress (`load`) or decompress (`extract`) from
+  /// standard input to standard output. No shell runs it. Quotes group words.
+  std::string codec_command;
+  /// For "custom": what the names of the compressed files end with.
+  std::string codec_extension;
 
   /// The form of the user's text: the output of `extract`, the input of `load`.
   RowFormat format = RowFormat::csv;

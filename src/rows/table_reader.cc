@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "rows/bytes/file_kind.h"
+#include "rows/file_text.h"
 #include "rows/text/delimiter_check.h"
 #include "rows/text/parser.h"
 #include "rows/text/text_lot.h"
@@ -83,7 +83,7 @@ bool TableReader::open_next_file() {
   std::optional<InputFile> file = files_();
   if (!file) return false;
   auto text = std::move(file->text);
-  if (!text) text = open_text(std::move(file->bytes), file->name, options_.encoding);
+  if (!text) text = open_file_text(std::move(file->bytes), file->name, options_);
   skip_lines(*text, options_.skip_lines);
   if (is_blank()) check_syntax(*text, file->name, options_);
   if (is_blank() && options_.expects_bad_rows && !options_.header) {

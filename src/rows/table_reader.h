@@ -16,6 +16,8 @@
 
 namespace howdah::rows {
 
+struct Codec;
+
 struct InputFile {
   /// For errors, and for its extension.
   std::string name;
@@ -42,6 +44,8 @@ struct ReadOptions {
   std::vector<std::string> columns;
   /// Empty for UTF-8.
   std::string encoding;
+  /// The codec that the user named, if any; see `codec_of`.
+  std::shared_ptr<const Codec> codec;
   /// Lines to pass over at the start of each file.
   std::uint64_t skip_lines = 0;
   DelimiterCheck delimiter_check = DelimiterCheck::none;

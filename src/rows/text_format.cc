@@ -14,16 +14,19 @@ class TextPack final : public Pack {
 
   void add(const Batch& batch) override { formatter_.append(batch, text_); }
   void seal() override {
-    if (codec_ != nullptr) codec_->compress(text_.view(), frame_);
+    if (is_framed()) codec_->make_frame(text(), frame_);
   }
-  [[nodiscard]] std::size_t size() const override { return bytes().size(); }
+  [[nodiscard]] std::size_t size() const override {
+    return frame_.size() > 0 ? frame_.size() : text_.size();
+  }
   void clear() override {
     text_.recycle();
     frame_.recycle();
   }
 
-  [[nodiscard]] bool is_frame() const { return codec_ != nullptr; }
-  [[nodiscard]] std::string_view bytes() const { return (is_frame() ? frame_ : text_).view(); }
+  [[nodiscard]] bool is_framed() const { return codec_ != nullptr; }
+  [[nodiscard]] std::string_view text() const { return text_.view(); }
+  [[nodiscard]] std::string_view frame() const { return frame_.view(); }
 
  private:
   const Formatter& formatter_;
@@ -35,20 +38,18 @@ class TextPack final : public Pack {
 class TextWriter final : public PackWriter {
  public:
   TextWriter(const TextFormatOptions& options, ByteSink out)
-      : codec_(options.codec), out_(std::move(out)) {
+      : codec_(options.codec.get()), out_(std::move(out)) {
     if (!options.encoding.empty()) recoder_.emplace("UTF-8", options.encoding, options.name);
+    if (codec_ != nullptr) compressor_ = codec_->start(out_);
     write_text(options.header);
   }
 
   void write(Pack& pack) override {
     const auto& rows = dynamic_cast<TextPack&>(pack);
-    rows.is_frame() ? out_(rows.bytes()) : write_text(rows.bytes());
+    rows.is_framed() ? compressor_->write(rows.text(), rows.frame()) : write_text(rows.text());
   }
   void finish() override {
-    if (pending_bytes() > 0) out_(codec_->ending);
-  }
-  [[nodiscard]] std::size_t pending_bytes() const override {
-    return codec_ != nullptr ? codec_->ending.size() : 0;
+    if (compressor_) compressor_->finish();
   }
 
  private:
@@ -61,12 +62,13 @@ class TextWriter final : public PackWriter {
     }
     if (codec_ == nullptr) return out_(text);
     frame_.recycle();
-    codec_->compress(text, frame_);
-    out_(frame_.view());
+    codec_->make_frame(text, frame_);
+    compressor_->write(text, frame_.view());
   }
 
   const Codec* codec_;
   ByteSink out_;
+  std::unique_ptr<Compressor> compressor_;
   std::optional<Recoder> recoder_;
   Buffer encoded_;
   Buffer frame_;
@@ -80,7 +82,7 @@ class TextFormat final : public FileFormat {
   [[nodiscard]] std::unique_ptr<Pack> make_pack() const override {
     // An encoding has state, so its text is encoded in order, and only then compressed.
     return std::make_unique<TextPack>(formatter_,
-                                      options_.encoding.empty() ? options_.codec : nullptr);
+                                      options_.encoding.empty() ? options_.codec.get() : nullptr);
   }
   [[nodiscard]] std::size_t row_overhead() const override { return formatter_.row_overhead(); }
   [[nodiscard]] std::string extension() const override {

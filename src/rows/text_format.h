@@ -13,7 +13,8 @@ struct TextFormatOptions {
   Layout layout;
   /// The text that starts each file.
   std::string header;
-  const Codec* codec = nullptr;
+  /// Null for none.
+  std::shared_ptr<const Codec> codec;
   /// Empty for UTF-8. Otherwise the values must be UTF-8.
   std::string encoding;
   /// What errors of the encoding call the file.

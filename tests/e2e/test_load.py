@@ -117,7 +117,7 @@ def test_bad_input_is_named_and_changes_nothing(howdah, local, data, options, me
     ("options", "message"),
     [
         (["--append", "--overwrite"], "exclude each other"),
-        (["--compress", "snappy"], "--compress snappy is not supported"),
+        (["--compress", "brotli"], "--compress brotli is not supported"),
         (["--file-format", "parquet"], "--file-format parquet is not supported"),
         (["--stored-header"], "give --header or --columns"),
         (["--parts", 10001], "at most 10000"),

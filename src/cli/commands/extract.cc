@@ -45,7 +45,7 @@ Command extract_command() {
   return {
       .summary = "Print the rows of a directory's files",
       .details =
-          R"(Files are read in name order, plain or gzip, and values pass through unchanged. Names that
+          R"(Files are read in name order, compressed or not, and values pass through unchanged. Names that
 start with _ or . are left out.
 
   howdah extract /warehouse/orders --null '\N' --output orders.csv

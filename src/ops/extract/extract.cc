@@ -76,7 +76,7 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
   std::unique_ptr<Writer> file;
   if (writes_file(options)) {
     const std::string& name = options.output;
-    if (to_lower(name).ends_with(rows::gzip_codec().extension)) text.codec = &rows::gzip_codec();
+    text.codec = rows::share(rows::codec_by_extension(name));
     const Location place = client.connections().resolve(
         (name.starts_with('/') ? "file://" : "./") + name, Intent::change);
     file = create_staged(*place.store, place.path, {.replace = true});
@@ -111,12 +111,15 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
     fail(ErrorCode::usage, "{}: --state and --output must be two files", options.state);
   }
   rows::ReadOptions stored = table::stored_side(options);
+  stored.codec = table::chosen_codec(options);
   const bool is_json = options.format == RowFormat::jsonl;
   if (!table::user_side(options).encoding.empty() || is_json) {
     stored.utf8_advice = "only csv and tsv without --encoding pass any bytes on";
   }
-  const table::Selection selection{
-      .hidden = options.hidden, .recursive = options.recursive, .globs = GlobSet(options.globs)};
+  const table::Selection selection{.hidden = options.hidden,
+                                   .recursive = options.recursive,
+                                   .globs = GlobSet(options.globs),
+                                   .codec = stored.codec.get()};
   const Location root = client.connections().resolve(options.path, Intent::read);
   std::optional<GivenFiles> given;
   if (!options.state.empty()) given.emplace(options.state, root.store);

@@ -57,6 +57,8 @@ void check_fits(const Location& directory, const LoadOptions& options,
     fail(ErrorCode::bad_input, "{}: is {}, but the new rows are {}; change --partition-by",
          directory.url(), describe_keys(sample.keys), describe_keys(options.partition_by));
   }
+  // The command compresses, so there is none to read such files with.
+  if (!options.codec_command.empty()) return;
   rows::ReadOptions stored = table::stored_side(options);
   stored.columns.clear();
   const Result<rows::Columns> there = attempt([&] {

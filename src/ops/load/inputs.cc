@@ -22,14 +22,16 @@ Descriptor open_input(const std::string& path) {
   return file;
 }
 
-std::optional<std::uint64_t> plain_size(int fd) {
+std::optional<std::uint64_t> plain_size(int fd, std::string_view name) {
   struct stat status{};
-  std::array<char, 2> start{};
-  if (::fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || ::lseek(fd, 0, SEEK_CUR) != 0 ||
-      ::pread(fd, start.data(), start.size(), 0) < 0 ||
-      rows::is_compressed({start.data(), start.size()})) {
+  if (::fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || ::lseek(fd, 0, SEEK_CUR) != 0) {
     return std::nullopt;
   }
+  std::array<char, rows::head_size> start{};
+  const ssize_t got = ::pread(fd, start.data(), start.size(), 0);
+  if (got < 0) return std::nullopt;
+  const std::string_view head(start.data(), got);
+  if (rows::codec_of(name, head) != nullptr || rows::is_sequence_file(head)) return std::nullopt;
   return status.st_size;
 }
 
@@ -66,9 +68,9 @@ std::optional<std::uint64_t> LoadInputs::text_size() const {
   for (const std::string& path : paths_) {
     std::optional<std::uint64_t> size;
     if (struct stat status{}; path == standard_input) {
-      if (!source_) size = plain_size(STDIN_FILENO);
+      if (!source_) size = plain_size(STDIN_FILENO, "");
     } else if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode)) {
-      size = plain_size(open_input(path).get());
+      size = plain_size(open_input(path).get(), path);
     }
     if (!size) return std::nullopt;
     total += *size;

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "rows/bytes/codec.h"
 #include "rows/bytes/encoding.h"
 
 namespace howdah::table {
@@ -35,6 +36,12 @@ rows::ReadOptions stored_side(const RowOptions& options) {
       .columns = options.columns,
       .delimiter_check = assumes_commas ? rows::DelimiterCheck::stored : rows::DelimiterCheck::none,
       .expects_bad_rows = !options.rejects.empty()};
+}
+
+std::shared_ptr<const rows::Codec> chosen_codec(const RowOptions& options) {
+  return rows::choose_codec({.compress = options.compress,
+                             .command = options.codec_command,
+                             .extension = options.codec_extension});
 }
 
 rows::ReadOptions user_side(const RowOptions& options) {

@@ -22,4 +22,7 @@ rows::Buffer header_line(const rows::ReadOptions& side, const rows::Columns& col
 void check_distinct(const std::vector<std::string>& names, ErrorCode code,
                     std::string_view subject);
 
+/// The codec that the options name for the directory's files; null for none. Throws `usage`.
+std::shared_ptr<const rows::Codec> chosen_codec(const RowOptions& options);
+
 }  // namespace howdah::table

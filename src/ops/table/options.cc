@@ -13,6 +13,8 @@ struct UserSideHelp {
   std::string_view delimiter;
   std::string_view null;
   std::string_view encoding;
+  std::string_view compress;
+  std::string_view codec_command;
 };
 
 template <class O>
@@ -33,6 +35,12 @@ Declaration<O> row_declaration(const UserSideHelp& help) {
                                   .help = "Their delimiter, such as ';', '\\t' or '\\001'"})
       .add(&O::stored_header,
            {.name = "stored-header", .help = "Each of them starts with the column names"})
+      .add(&O::compress, {.name = "compress", .value_name = "CODEC", .help = help.compress})
+      .add(&O::codec_command,
+           {.name = "codec-command", .value_name = "COMMAND", .help = help.codec_command})
+      .add(&O::codec_extension, {.name = "codec-extension",
+                                 .value_name = ".EXT",
+                                 .help = "The extension of the files that this command is for"})
       .add(&O::format, {.name = "format", .help = help.format},
            {{"csv", RowFormat::csv}, {"tsv", RowFormat::tsv}, {"jsonl", RowFormat::jsonl}})
       .add(&O::header, {.name = "header", .help = help.header})
@@ -57,11 +65,13 @@ const Declaration<ExtractOptions>& extract_declaration() {
                           .header = "Start the output with the column names",
                           .delimiter = "The output's delimiter",
                           .null = "The output's text for null",
-                          .encoding = "The output's encoding (default: UTF-8)"})
+                          .encoding = "The output's encoding (default: UTF-8)",
+                          .compress = "Their codec, where neither name nor content tells it",
+                          .codec_command = "A program that decompresses them, such as 'xz -d'"})
           .add(&O::output,
                {.name = "output",
                 .kind = ValueKind::local_path,
-                .help = "Write this local file, whole or not at all; gzip if it ends in .gz"})
+                .help = "Write this local file, whole or not at all; compressed by its extension"})
           .add(&O::hidden, {.name = "hidden", .help = "Also read names that start with _ or ."})
           .add(&O::recursive, {.name = "recursive", .help = "Also read subdirectories"})
           .add(&O::partition_columns, {.name = "no-partition-columns",
@@ -82,24 +92,29 @@ const Declaration<ExtractOptions>& extract_declaration() {
 const Declaration<LoadOptions>& load_declaration() {
   using O = LoadOptions;
   static const auto declaration =
-      row_declaration<O>({.path = "The directory to write",
-                          .format = "The form of the input (default: csv)",
-                          .header = "Each input starts with the column names",
-                          .delimiter = "The input's delimiter",
-                          .null = "The input's text for null",
-                          .encoding = "The input's encoding (default: UTF-8)"})
-          .add(&O::inputs, {.name = "input",
-                            .kind = ValueKind::local_path,
-                            .takes_many = true,
-                            .help = "Read these local files, plain or gzip, not standard input"})
+      row_declaration<O>(
+          {.path = "The directory to write",
+           .format = "The form of the input (default: csv)",
+           .header = "Each input starts with the column names",
+           .delimiter = "The input's delimiter",
+           .null = "The input's text for null",
+           .encoding = "The input's encoding (default: UTF-8)",
+           .compress = "Their codec: gzip, deflate, bzip2, snappy, lz4, zstd, lzo, lzop or custom",
+           .codec_command = "For custom: a program that compresses them, such as 'xz -3'"})
+          .add(&O::inputs,
+               {.name = "input",
+                .kind = ValueKind::local_path,
+                .takes_many = true,
+                .help = "Read these local files, plain or compressed, not standard input"})
           .add(&O::skip_lines, {.name = "skip-lines",
                                 .help = "Pass over this many lines at the start of each input"})
           .add(&O::file_format, {.name = "file-format",
-                                 .value_name = "text",
+                                 .value_name = "text|sequence",
                                  .help = "The format of the files (default: text)"})
-          .add(&O::compress, {.name = "compress",
-                              .value_name = "gzip|none",
-                              .help = "Their compression (default: none)"})
+          .add(&O::sequence_compression,
+               {.name = "sequence-compression",
+                .help = "What a SequenceFile's codec is applied to (default: block)"},
+               {{"block", SequenceCompression::block}, {"record", SequenceCompression::record}})
           .add(&O::parts, {.name = "parts",
                            .minimum = 1,
                            .help = "Their number (default: one for each 128 MiB)"})

@@ -135,8 +135,9 @@ class Selector {
     const GlobSet& globs = selection_.globs;
     const bool selected = whole ? !globs.excludes(subject) : globs.selects(subject);
     if (!is_directory) {
-      if (!selected) return std::nullopt;
-      rows::check_extension(store_.url(path));
+      // Hadoop's LZO indexer leaves its offsets beside each file.
+      if (!selected || entry.name.ends_with(".lzo.index")) return std::nullopt;
+      rows::check_extension(store_.url(path), selection_.codec);
       return choice;
     }
     const bool searched = !globs.empty() && globs.may_select_below(subject);

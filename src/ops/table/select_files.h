@@ -5,6 +5,7 @@
 
 #include "base/glob.h"
 #include "ops/table/commit_format.h"
+#include "rows/bytes/file_kind.h"
 
 namespace howdah::table {
 
@@ -12,6 +13,8 @@ struct Selection {
   bool hidden = false;
   bool recursive = false;
   GlobSet globs = GlobSet();
+  /// The one that the user named, whose extension is then not refused.
+  const rows::Codec* codec = nullptr;
 };
 
 struct TableFile {

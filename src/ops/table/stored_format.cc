@@ -2,16 +2,38 @@
 
 #include "base/text.h"
 #include "ops/table/layouts.h"
+#include "rows/sequence/format.h"
 #include "rows/text_format.h"
 
 namespace howdah::table {
+namespace {
+
+/// Also by Sqoop2's names, TEXT_FILE and SEQUENCE_FILE.
+bool is_format(const LoadOptions& options, std::string_view name) {
+  const std::string given = to_lower(options.file_format);
+  return given == name || given == fmt::format("{}_file", name);
+}
+
+void check_sequence_options(const LoadOptions& options, const rows::Codec* codec) {
+  const bool is_sequence = is_format(options, "sequence");
+  if (options.sequence_compression && (!is_sequence || codec == nullptr)) {
+    fail(ErrorCode::usage, "--sequence-compression needs --file-format sequence and --compress");
+  }
+  if (is_sequence && codec != nullptr && (codec->name == "custom" || codec->name == "lzop")) {
+    fail(ErrorCode::usage,
+         "Hadoop cannot read a SequenceFile with --compress {}; use another codec", codec->name);
+  }
+}
+
+}  // namespace
 
 void check_stored_format(const LoadOptions& options) {
-  if (options.file_format != "text") {
-    fail(ErrorCode::usage, "--file-format {} is not supported; only text is", options.file_format);
+  if (!is_format(options, "text") && !is_format(options, "sequence")) {
+    fail(ErrorCode::usage, "--file-format {} is not supported; use text or sequence",
+         options.file_format);
   }
   stored_side(options);
-  rows::find_codec(options.compress);
+  check_sequence_options(options, chosen_codec(options).get());
 }
 
 std::unique_ptr<rows::FileFormat> make_stored_format(const LoadOptions& options,
@@ -21,9 +43,17 @@ std::unique_ptr<rows::FileFormat> make_stored_format(const LoadOptions& options,
   if (!is_utf8(header.view())) {
     fail(ErrorCode::bad_input, "the header is not UTF-8; name its encoding with --encoding");
   }
+  if (is_format(options, "sequence")) {
+    return rows::make_sequence_format(
+        {.layout = stored.layout,
+         .header = std::string(header.view()),
+         .codec = rows::find_codec(options.compress),
+         .by_record = options.sequence_compression == SequenceCompression::record},
+        columns);
+  }
   return rows::make_text_format({.layout = stored.layout,
                                  .header = std::string(header.view()),
-                                 .codec = rows::find_codec(options.compress)},
+                                 .codec = chosen_codec(options)},
                                 columns);
 }
 

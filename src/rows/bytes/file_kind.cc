@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "rows/bytes/codec.h"
 #include "rows/bytes/encoding.h"
+#include "rows/bytes/magic.h"
 
 namespace howdah::rows {
 namespace {
@@ -15,6 +16,7 @@ using namespace std::string_view_literals;
 
 struct Kind {
   std::string_view name;
+  /// Empty where only the magic tells.
   std::string_view extension;
   /// Empty where only the extension tells.
   std::string_view magic;
@@ -26,17 +28,10 @@ constexpr auto refused_kinds = std::to_array<Kind>({
     {"encrypted Parquet", ".parquet.encrypted", "PARE"},
     {"ORC", ".orc", "ORC"},
     {"Avro", ".avro", "Obj\x01"},
-    {"SequenceFile", ".seq", "SEQ"},
+    {"very old or wholly compressed SequenceFile", "", "SEQ"},
     {"RCFile", ".rc", "RCF\x01"},
     {"Arrow", ".arrow", "ARROW1"},
-    {"bzip2", ".bz2", "BZh"},
-    {"Zstandard", ".zst", "\x28\xb5\x2f\xfd"},
-    {"Zstandard", ".zstd", ""},
-    {"LZ4", ".lz4", "\x04\x22\x4d\x18"},
-    {"Snappy", ".snappy", "\xff\x06\0\0sNaPpY"sv},
-    {"lzop", ".lzo", "\x89LZO"},
-    {"LZO", ".lzo_deflate", ""},
-    {"deflate", ".deflate", "\x78\x9c"},
+    {"Snappy-framed (not Hadoop's)", ".sz", "\xff\x06\0\0sNaPpY"sv},
     {"Brotli", ".br", ""},
     {"xz", ".xz", "\xfd\x37zXZ"},
     {"Excel", ".xlsx", ""},
@@ -44,10 +39,7 @@ constexpr auto refused_kinds = std::to_array<Kind>({
     {"zip (or Excel)", ".zip", "PK\x03\x04"},
     {"tar", ".tar", "ustar", 257},
     {"Hadoop checksum", ".crc", "crc\0"sv},
-    {"gzip inside gzip", ".gz.gz", "\x1f\x8b"},
 });
-
-constexpr std::size_t head_size = 512;
 
 /// A row may well start with "ORC" or "SEQ", so a magic counts only among bytes that text lacks.
 bool is_binary(std::string_view head) {
@@ -58,8 +50,23 @@ bool is_binary(std::string_view head) {
 }
 
 [[noreturn]] void refuse(const std::string& name, const Kind& kind) {
-  fail(ErrorCode::unsupported, "{}: {} files are not supported; only text is, plain or with gzip",
-       name, kind.name);
+  fail(ErrorCode::unsupported, "{}: {} files are not supported", name, kind.name);
+}
+
+const Codec* codec_by_magic(std::string_view head) {
+  if (head.starts_with(gzip_magic)) return &gzip_codec();
+  if (head.starts_with(zstd_magic)) return &zstd_codec();
+  if (head.starts_with(lz4_frame_magic)) return &lz4_codec();
+  if (head.starts_with(lzop_magic)) return &lzop_codec();
+  // These two can also start text.
+  if (!is_binary(head.substr(0, head_size))) return nullptr;
+  if (head.starts_with(bzip2_magic)) return &bzip2_codec();
+  return head.starts_with(zlib_magic) ? &deflate_codec() : nullptr;
+}
+
+bool is_for_custom(std::string_view name, const Codec* given) {
+  return given != nullptr && given->name == "custom" &&
+         to_lower(name).ends_with(to_lower(given->extension));
 }
 
 void check_magic(std::string_view head, const std::string& name) {
@@ -71,6 +78,14 @@ void check_magic(std::string_view head, const std::string& name) {
       refuse(name, kind);
     }
   }
+}
+
+/// Hadoop's Snappy, LZ4 and LZO framing has no magic. It starts with the size of a block, and then
+/// that of a chunk, which is at most a few hundred KiB.
+bool starts_like_blocks(std::string_view head) {
+  const auto is_small = [&](std::size_t at) { return static_cast<unsigned char>(head[at]) < 8; };
+  return head.starts_with("\0\0"sv) ||
+         (head.size() > 8 && is_small(0) && head[4] == 0 && is_small(5));
 }
 
 /// By a byte order mark, or by the zero in every other byte of Latin letters.
@@ -87,24 +102,41 @@ bool is_wide_text(std::string_view head) {
 
 }  // namespace
 
-void check_extension(const std::string& name) {
+void check_extension(const std::string& name, const Codec* given) {
+  if (is_for_custom(name, given)) return;
   const std::string lower = to_lower(name);
   for (const Kind& kind : refused_kinds) {
-    if (lower.ends_with(kind.extension)) refuse(name, kind);
+    if (!kind.extension.empty() && lower.ends_with(kind.extension)) refuse(name, kind);
   }
 }
 
-bool is_compressed(std::string_view head) { return head.starts_with("\x1f\x8b"); }
+const Codec* codec_of(std::string_view name, std::string_view head, const Codec* given) {
+  if (is_for_custom(name, given)) return given;
+  if (const Codec* codec = codec_by_magic(head)) return codec;
+  if (const Codec* codec = codec_by_extension(name)) return codec;
+  return given != nullptr && given->name != "custom" ? given : nullptr;
+}
+
+bool is_sequence_file(std::string_view head) {
+  // Lower versions are also delimiters, and higher ones white space.
+  return head.size() > 3 && head.starts_with("SEQ") && head[3] >= 4 && head[3] <= 8;
+}
 
 std::unique_ptr<Lookahead> open_text(std::unique_ptr<Source> file, const std::string& name,
-                                     const std::string& encoding) {
-  check_extension(name);
+                                     const std::string& encoding, const Codec* given) {
+  check_extension(name, given);
   auto text = std::make_unique<Lookahead>(std::move(file));
-  const Codec& gzip = gzip_codec();
-  if (is_compressed(text->peek(head_size)) || to_lower(name).ends_with(gzip.extension)) {
-    text = std::make_unique<Lookahead>(gzip.decompress(std::move(text), name));
+  if (!is_for_custom(name, given)) check_magic(text->peek(head_size), name);
+  if (const Codec* codec = codec_of(name, text->peek(head_size), given)) {
+    text = std::make_unique<Lookahead>(codec->decompress(std::move(text), name));
+    check_magic(text->peek(head_size), name);
+    if (const Codec* inner = codec_by_magic(text->peek(head_size))) {
+      fail(ErrorCode::unsupported, "{}: {} inside {} is not supported", name, inner->name,
+           codec->name);
+    }
+  } else if (to_lower(name).ends_with(".seq")) {
+    fail(ErrorCode::corrupt, "{}: it is named as a SequenceFile but is not, or is cut short", name);
   }
-  check_magic(text->peek(head_size), name);
   if (!encoding.empty()) {
     text = std::make_unique<Lookahead>(decode(std::move(text), encoding, name));
   }
@@ -113,9 +145,11 @@ std::unique_ptr<Lookahead> open_text(std::unique_ptr<Source> file, const std::st
     fail(ErrorCode::unsupported,
          "{}: this is UTF-16 or UTF-32 text; `load --encoding UTF-16` turns it into UTF-8", name);
   }
-  if (head.starts_with("\0\0"sv)) {
-    // Hadoop's Snappy, LZ4 and LZO framing has no magic, and starts with a length.
-    fail(ErrorCode::unsupported, "{}: this is binary data, not text", name);
+  if (starts_like_blocks(head)) {
+    fail(ErrorCode::unsupported,
+         "{}: this is binary data, not text; if it is Snappy, LZ4 or LZO, give it that extension, "
+         "or tell `extract --compress`",
+         name);
   }
   text->skip(head.size() - without_bom(head).size());
   return text;

@@ -6,12 +6,12 @@
 #include <isa-l/igzip_lib.h>
 #include <libdeflate.h>
 
-#include <algorithm>
 #include <cstdint>
 
-#include "base/error.h"
 #include "base/shared_library.h"
+#include "rows/bytes/binary_input.h"
 #include "rows/bytes/codec.h"
+#include "rows/bytes/magic.h"
 
 namespace howdah::rows {
 namespace {
@@ -33,8 +33,8 @@ const Libdeflate& libdeflate() {
 
 using namespace std::string_view_literals;
 
-constexpr auto magic = "\x1f\x8b"sv;
 constexpr auto continued_header = "\x1f\x8b\x08\x04\0\0\0\0\0\xff\x04\0Hw\0\0"sv;
+constexpr auto plain_header = "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv;
 constexpr auto empty_member = "\x1f\x8b\x08\0\0\0\0\0\0\xff\x03\0\0\0\0\0\0\0\0\0"sv;
 /// About the size of zlib's default, several times faster.
 constexpr int level = 3;
@@ -45,11 +45,11 @@ void append_little_endian(std::uint32_t number, Buffer& out) {
   out.grow(4);
 }
 
-void compress(std::string_view bytes, Buffer& out) {
+void append_member(std::string_view header, std::string_view bytes, Buffer& out) {
   const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
       libdeflate().libdeflate_alloc_compressor(level), libdeflate().libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
-  out.append(continued_header);
+  out.append(header);
   const std::size_t bound =
       libdeflate().libdeflate_deflate_compress_bound(compressor.get(), bytes.size());
   out.grow(libdeflate().libdeflate_deflate_compress(compressor.get(), bytes.data(), bytes.size(),
@@ -58,82 +58,61 @@ void compress(std::string_view bytes, Buffer& out) {
   append_little_endian(static_cast<std::uint32_t>(bytes.size()), out);
 }
 
-class Inflater final : public Source {
+class GzipCompressor final : public Compressor {
  public:
-  Inflater(std::unique_ptr<Lookahead> file, std::string name)
-      : file_(std::move(file)), name_(std::move(name)) {}
-
-  std::size_t read(std::span<char> buffer) override {
-    std::size_t got = 0;
-    while (got == 0 && (in_member_ || begin_member())) got = inflate(buffer);
-    return got;
-  }
+  explicit GzipCompressor(ByteSink out) : out_(std::move(out)) {}
+  void write(std::string_view /*bytes*/, std::string_view frame) override { out_(frame); }
+  void finish() override { out_(empty_member); }
 
  private:
-  /// Enough for a whole header, whose extra field can take 64 KiB.
-  static constexpr std::size_t input_size = std::size_t{128} << 10;
-
-  bool begin_member() {
-    const std::string_view input = file_->peek(input_size);
-    if (input.empty()) {
-      if (more_follows_) cut_short();
-      return false;
-    }
-    if (!input.starts_with(magic.substr(0, input.size()))) {
-      fail(ErrorCode::corrupt, "{}: other bytes follow the end of the gzip data", name_);
-    }
-    more_follows_ = input.starts_with(continued_header);
-    isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
-    in_member_ = true;
-    return true;
-  }
-
-  std::size_t inflate(std::span<char> buffer) {
-    const std::string_view input = file_->peek(input_size);
-    const auto room = static_cast<std::uint32_t>(std::min<std::size_t>(buffer.size(), 1U << 30));
-    // NOLINTNEXTLINE(*-const-cast): ISA-L only reads its input.
-    state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(input.data()));
-    state_.avail_in = static_cast<std::uint32_t>(input.size());
-    state_.next_out = reinterpret_cast<std::uint8_t*>(buffer.data());
-    state_.avail_out = room;
-    const int status = isal_inflate(&state_);
-    if (status != ISAL_DECOMP_OK) {
-      fail(ErrorCode::corrupt, "{}: the gzip data is damaged{}", name_,
-           status == ISAL_INCORRECT_CHECKSUM ? " (its checksum is wrong)" : "");
-    }
-    file_->skip(input.size() - state_.avail_in);
-    in_member_ = state_.block_state != ISAL_BLOCK_FINISH;
-    const std::size_t got = room - state_.avail_out;
-    if (in_member_ && got == 0 && input.empty()) cut_short();
-    return got;
-  }
-
-  [[noreturn]] void cut_short() const {
-    fail(ErrorCode::corrupt, "{}: the gzip data is cut short", name_);
-  }
-
-  std::unique_ptr<Lookahead> file_;
-  std::string name_;
-  inflate_state state_{};
-  bool in_member_ = false;
-  bool more_follows_ = true;
+  ByteSink out_;
 };
 
-std::unique_ptr<Source> decompress(std::unique_ptr<Lookahead> file, const std::string& name) {
-  const std::string_view start = file->peek(magic.size());
-  if (!start.starts_with(magic.substr(0, start.size()))) {
-    fail(ErrorCode::corrupt, "{}: it is named as gzip but is not; rename it if it is plain text",
-         name);
+class GzipSource final : public StreamSource {
+ public:
+  GzipSource(std::unique_ptr<Source> file, const std::string& name)
+      : StreamSource({std::move(file), name, "gzip"}) {}
+
+ private:
+  bool begin_stream() override {
+    // ISA-L is given each header whole, and its extra field can take 64 KiB.
+    constexpr std::size_t header_room = std::size_t{80} << 10;
+    input().expect_start(gzip_magic);
+    isal_inflate_init(&state_);
+    state_.crc_flag = ISAL_GZIP;
+    return input().peek(header_room).starts_with(continued_header);
   }
-  return std::make_unique<Inflater>(std::move(file), name);
-}
+
+  Step step(std::string_view from, std::span<char> to) override {
+    state_.next_in = c_bytes(from.data());
+    state_.avail_in = static_cast<std::uint32_t>(from.size());
+    state_.next_out = c_bytes(to.data());
+    state_.avail_out = static_cast<std::uint32_t>(to.size());
+    if (const int status = isal_inflate(&state_); status != ISAL_DECOMP_OK) {
+      input().damaged(status == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong"
+                                                        : "it does not decode");
+    }
+    return {.taken = from.size() - state_.avail_in,
+            .made = to.size() - state_.avail_out,
+            .ends_stream = state_.block_state == ISAL_BLOCK_FINISH};
+  }
+
+  inflate_state state_;
+};
 
 }  // namespace
 
 const Codec& gzip_codec() {
-  static constexpr Codec codec{
-      .extension = ".gz", .compress = compress, .ending = empty_member, .decompress = decompress};
+  static const Codec codec{
+      .name = "gzip",
+      .extension = ".gz",
+      .class_name = "org.apache.hadoop.io.compress.GzipCodec",
+      .make_frame = [](std::string_view bytes,
+                       Buffer& out) { append_member(continued_header, bytes, out); },
+      .start = start_as<GzipCompressor>,
+      .make_stream = [](std::string_view bytes,
+                        Buffer& out) { append_member(plain_header, bytes, out); },
+      .decompress = open_as<GzipSource>};
   return codec;
 }
 

@@ -110,8 +110,10 @@ OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& op
   }
   OpenedFile opened{.name = range.name, .records = open_records(range, head, options)};
   if (opened.records) return opened;
-  opened.text = open_text(stream_from(range, 0), range.name, options.encoding);
-  if (is_compressed(head)) opened.text = read_early(std::move(opened.text), allowance.decompressed);
+  opened.text = open_text(stream_from(range, 0), range.name, options.encoding, options.codec.get());
+  if (codec_of(range.name, head, options.codec.get()) != nullptr) {
+    opened.text = read_early(std::move(opened.text), allowance.decompressed);
+  }
   return opened;
 }
 

@@ -17,6 +17,9 @@ import org.apache.hadoop.security.UserGroupInformation;
  * and who calls it in "user". The reply holds "result", or "exception" and "message".
  */
 public final class Oracle {
+  /** What "op" starts with for a method of {@link Formats}. */
+  private static final String FORMATS = "Formats.";
+
   private final Map<String, UserGroupInformation> users = new HashMap<>();
 
   public static void main(String[] args) throws Exception {
@@ -47,7 +50,8 @@ public final class Oracle {
     Map<String, Object> reply = new HashMap<>();
     try {
       String name = request.get("op").getAsString();
-      reply.put("result", Operations.class.getMethod(name).invoke(new Operations(request)));
+      Object target = name.startsWith(FORMATS) ? new Formats(request) : new Operations(request);
+      reply.put("result", target.getClass().getMethod(name.replace(FORMATS, "")).invoke(target));
     } catch (InvocationTargetException wrapper) {
       Throwable cause = wrapper.getCause();
       reply.put(

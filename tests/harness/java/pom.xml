@@ -47,6 +47,12 @@
           <artifactId>hadoop-kms</artifactId>
           <version>${hadoop.version}</version>
         </dependency>
+        <!-- Hadoop's LZ4 codec needs it, and leaves it to the user. -->
+        <dependency>
+          <groupId>org.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+          <version>1.8.0</version>
+        </dependency>
       </dependencies>
     </profile>
     <profile>

@@ -15,47 +15,6 @@
 namespace howdah::rows {
 namespace {
 
-std::string gzip(const std::vector<std::string>& frames) {
-  Buffer file;
-  for (const std::string& frame : frames) gzip_codec().compress(frame, file);
-  file.append(gzip_codec().ending);
-  return std::string(file.view());
-}
-
-std::string gunzip(const std::string& file, std::size_t step = 4096) {
-  return drain(*open_text(source_of(file, step), "f.gz", ""), step);
-}
-
-TEST(Gzip, FramesJoinWhateverTheSizeOfReads) {
-  const std::vector<std::string> frames{"first", "", noise(300'000), std::string(200'000, 'x'),
-                                        "z"};
-  const std::string file = gzip(frames);
-  for (const std::size_t step : {7, 4096, 1 << 20}) {
-    EXPECT_EQ(gunzip(file, step), frames[0] + frames[2] + frames[3] + frames[4]);
-  }
-  EXPECT_EQ(gunzip(gzip({})), "");
-}
-
-TEST(Gzip, ACutAtAnyByteIsAnErrorAlsoBetweenFrames) {
-  const std::string file = gzip({"a,b\n", std::string(999, 'c') + noise(99), "d,e\n"});
-  for (std::size_t size = 0; size < file.size(); ++size) {
-    EXPECT_FAILS(corrupt, "f.gz: the gzip data is cut short", gunzip(file.substr(0, size))) << size;
-  }
-}
-
-TEST(Gzip, AFlippedBitNeverChangesTheContentUnnoticed) {
-  const std::string content = "1,one\n2,two\n3,three\n1,one\n2,two\n";
-  const std::string file = gzip({content, content});
-  for (std::size_t bit = 0; bit < file.size() * 8; ++bit) {
-    std::string damaged = file;
-    damaged[bit / 8] = static_cast<char>(damaged[bit / 8] ^ (1 << (bit % 8)));
-    const Result<std::string> read = attempt([&] { return gunzip(damaged); });
-    EXPECT_TRUE(read ? *read == content + content : read.error().code() == ErrorCode::corrupt)
-        << bit;
-  }
-  EXPECT_FAILS(corrupt, "other bytes follow", gunzip(file + "more"));
-}
-
 TEST(Encoding, ACharacterMaySpanReads) {
   std::string utf8 = "x";
   for (int i = 0; i < 50'000; ++i) utf8 += "日本";

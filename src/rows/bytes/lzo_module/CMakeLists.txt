@@ -1,0 +1,6 @@
+howdah_module(lzo)
+find_path(LZO_INCLUDE_DIR lzo/lzo1x.h REQUIRED)
+find_library(LZO_LIBRARY lzo2 REQUIRED)
+target_include_directories(howdah_module_lzo PRIVATE ${PROJECT_BINARY_DIR}/layers/rows)
+target_include_directories(howdah_module_lzo SYSTEM PRIVATE ${LZO_INCLUDE_DIR})
+target_link_libraries(howdah_module_lzo PRIVATE ${LZO_LIBRARY})
