@@ -327,6 +327,7 @@ def test_hadoop_2_reads_what_it_can_without_native_code(howdah, tmp_path):
     parts = [load(howdah, tmp_path / each, "--compress", each) for each in codecs]
     sequence = ["--file-format", "sequence", "--compress"]
     records = [load(howdah, tmp_path / f"s-{each}", *sequence, each) for each in [*codecs, "none"]]
+    (tmp_path / "core-site.xml").write_text("<configuration/>")
     shell = java.command("org.apache.hadoop.fs.FsShell", tmp_path, release="hadoop2")
     command = [*shell, "-text", *(path.as_uri() for path in parts + records)]
     text = subprocess.check_output(command, env={"LC_ALL": "C.UTF-8"})
