@@ -19,7 +19,8 @@ bool follows_line_end(const FileRange& stretch) {
 std::unique_ptr<Lookahead> open_stretch(const FileRange& stretch, std::string_view start,
                                         const ReadOptions& options) {
   const std::string_view head = start.substr(0, sniffed_size);
-  if (stretch.end() > stretch.file->size() || is_compressed(head) ||
+  if (stretch.end() > stretch.file->size() ||
+      codec_of(stretch.name, head, options.codec.get()) != nullptr ||
       open_records(stretch, head, options) || !follows_line_end(stretch)) {
     fail(ErrorCode::changed,
          "{}: it has changed, and not just by whole lines of plain text at its end; leave it out "
