@@ -61,10 +61,15 @@ class Sifter {
 
   /// A refusal spoils a pack, so each row is tried on another first.
   bool fits(const Batch& row) {
-    constexpr std::size_t long_row = std::size_t{1} << 20;
+    constexpr std::size_t most_tried = std::size_t{1} << 20;
+    throw_if_cancelled();
     try {
       trial_->add(row);
-      if (row.bytes > long_row) trial_->clear();
+      tried_ += row.bytes + row.values.size();
+      if (tried_ > most_tried) {
+        trial_->clear();
+        tried_ = 0;
+      }
       return true;
     } catch (const BadRow& bad) {
       trial_->clear();
@@ -87,6 +92,7 @@ class Sifter {
 
   Lot& lot_;
   std::unique_ptr<Pack> trial_;
+  std::size_t tried_ = 0;
   Pack& pack_;
   std::uint64_t limit_;
   const RejectSink& reject_;

@@ -57,6 +57,12 @@ def test_a_bad_first_row_does_not_decide_the_columns(howdah, local, rejected, fi
     assert rejected() == [(1, first)]
 
 
+def test_a_long_row_is_kept_whole(howdah, local, rejected):
+    line = "€\1😀é" * 500_001
+    assert loaded(howdah, local, f"1,a\n{line}\n2,b\n") == "1,a\n2,b\n"
+    assert rejected() == [(2, line)]
+
+
 def test_jsonl(howdah, local, rejected):
     text = '{"a":\n{"a":1}\n{"b":2}\n{"a":3}\n'
     assert loaded(howdah, local, text, "--format", "jsonl") == "1\n3\n"

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <tuple>
 #include <utility>
@@ -13,6 +14,8 @@ namespace howdah::table {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t worth_writing = std::size_t{64} << 10;
 
 /// A name such as /dev/stderr may lead to a pipe, which has no real path.
 fs::path resolved(const fs::path& path) {
@@ -70,18 +73,34 @@ Rejects::~Rejects() {
 rows::RejectSink Rejects::sink() {
   if (!file_) return {};
   return [this](const rows::Reject& row) {
-    constexpr std::size_t worth_writing = std::size_t{64} << 10;
-    JsonWriter(pending_)
-        .begin_object()
-        .field("file", row.file)
-        .field("position", row.position)
-        .field("cause", row.cause)
-        .field("text", row.text)
-        .end_object()
-        .end_line();
+    JsonWriter json(pending_);
+    json.begin_object().field("file", row.file).field("position", row.position);
+    json.field("cause", row.cause).key("text");
+    if (row.text) {
+      append_text(*row.text);
+    } else {
+      json.null();
+    }
+    json.end_object().end_line();
     ++count_;
     if (pending_.size() >= worth_writing) flush();
   };
+}
+
+/// In pieces, since a long row can grow sixfold.
+void Rejects::append_text(std::string_view text) {
+  pending_ += '"';
+  for (std::string quoted; !text.empty(); quoted.clear()) {
+    std::size_t size = std::min(text.size(), worth_writing);
+    // A character has up to three bytes after its first.
+    const std::size_t most = std::min(text.size(), size + 3);
+    while (size < most && (static_cast<unsigned char>(text[size]) & 0xc0U) == 0x80) ++size;
+    append_json_string(quoted, text.substr(0, size));
+    pending_.append(quoted, 1, quoted.size() - 2);
+    text.remove_prefix(size);
+    if (!text.empty()) flush();
+  }
+  pending_ += '"';
 }
 
 std::uint64_t Rejects::finish() {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/side_file.h"
@@ -34,6 +35,7 @@ class Rejects {
   std::uint64_t finish();
 
  private:
+  void append_text(std::string_view text);
   void flush();
 
   std::optional<SideFile> file_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/cancel.h"
 #include "base/text.h"
 #include "rows/text/parser.h"
 #include "rows/text/scanner.h"
@@ -65,6 +66,7 @@ std::size_t TextLot::row_end(std::size_t start) const {
 }
 
 std::optional<BadRow> TextLot::fault_of(std::string_view row) const {
+  throw_if_cancelled();
   try {
     parse_rows(layout_, columns_, row, all_rows, [](const Batch& /*batch*/) {});
     return std::nullopt;

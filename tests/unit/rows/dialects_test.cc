@@ -197,7 +197,7 @@ TEST(Rejects, ComeFromAnyLot) {
 
 TEST(Rejects, DependOnNeitherChunksNorThreads) {
   const std::vector<std::string> good{"1,a,x", "2,\"b\nc\",x", "3,\"d\"\"\",x"};
-  const std::vector<std::string> bad{"4", "5,\"e\"f,x", "6,\"g\nh\",x,x", " "};
+  const std::vector<std::string> bad{"4", "5,\"e\"f,x", "6,\"g\nh\",x,x,x", " "};
   for (unsigned seed = 0; seed < 200; ++seed) {
     std::mt19937 random(seed);
     const std::uint64_t limit = seed % 2 == 0 ? all_rows : 2 + (random() % 20);
