@@ -118,6 +118,11 @@ void TableReader::take_first_row(Chunk& chunk) {
 }
 
 void TableReader::learn_columns(const std::vector<std::string>& fields, bool are_names) {
+  const auto is_empty = [](const std::string& field) { return field.empty(); };
+  if (options_.header && fields.size() > 2 && !fields.front().empty() &&
+      std::all_of(fields.begin() + 1, fields.end(), is_empty)) {
+    throw BadRow(0, "this is a title, not a header; pass over it with `load --skip-lines`");
+  }
   if (!options_.columns.empty()) {
     // A JSON object may leave keys out.
     if (fields.size() == columns_.count || (are_names && !options_.header)) return;

@@ -85,6 +85,7 @@ JSONL = ["--format", "jsonl"]
         ('"a"\t"b"\n', [], "give --delimiter '\\t'"),
         ("Orders\nid,name\n1,a\n", ["--header"], "--skip-lines"),
         ("Orders,\nid,name\n1,a\n", ["--header"], "--skip-lines"),
+        ("Orders,,\na,b,c\n1,2,3\n", ["--header", "--columns", "x,y,z"], "this is a title"),
         (b"1,a\n2,\xe9\n", [], "line 2: the text is not UTF-8; name its encoding with --encoding"),
         ("1,a\n".encode("utf-16"), [], "--encoding UTF-16"),
         (gzip.compress(b"1,a\n")[:-3], [], "cut short"),
