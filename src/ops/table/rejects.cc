@@ -30,9 +30,10 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
 
 bool is_local(const Location& directory) { return directory.url().starts_with("file:"); }
 
-std::vector<std::string> with_files(std::vector<std::string> paths, const Location& directory,
+std::vector<std::string> with_files(std::vector<std::string> paths, const RowOptions& options,
+                                    const Location& directory,
                                     const std::vector<rows::StoredFile>& files) {
-  if (!is_local(directory)) return paths;
+  if (options.rejects.empty() || !is_local(directory)) return paths;
   for (const rows::StoredFile& file : files) paths.push_back(file.path);
   return paths;
 }
@@ -63,8 +64,7 @@ Rejects::Rejects(const RowOptions& options, const Location& directory,
 
 Rejects::Rejects(const RowOptions& options, const Location& directory,
                  const std::vector<rows::StoredFile>& files, std::vector<std::string> in_use)
-    : Rejects(options, directory,
-              options.rejects.empty() ? in_use : with_files(std::move(in_use), directory, files)) {}
+    : Rejects(options, directory, with_files(std::move(in_use), options, directory, files)) {}
 
 Rejects::~Rejects() {
   if (!pending_.empty()) std::ignore = attempt([this] { flush(); });

@@ -70,7 +70,10 @@ class FieldDecoder {
     for (std::size_t at = 0; at < field.size(); ++at) {
       if (field[at] != '\\') {
         *next++ = field[at];
-      } else if (++at < field.size() && field[at] == delimiter_) {
+        continue;
+      }
+      ++at;
+      if (at < field.size() && field[at] == delimiter_) {
         *next++ = delimiter_;
       } else if (at < field.size() && letters.contains(field[at])) {
         *next++ = meanings[letters.find(field[at])];
