@@ -1,0 +1,54 @@
+// The ODBC driver manager. Text passes as UTF-16, which alone means the same to every driver.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "rows/database/session.h"
+
+namespace howdah::rows::database::odbc {
+
+/// An environment, a connection or a statement.
+class Handle {
+ public:
+  Handle(short kind, const Handle* parent, Address address);
+  ~Handle();
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+
+  [[nodiscard]] void* get() const { return handle_; }
+  [[nodiscard]] const Address& address() const { return address_; }
+  /// Throws for a result that is an error. Returns false for "no data".
+  bool check(short result) const;
+  /// What the driver has to say about the last call.
+  [[nodiscard]] Error diagnosis() const;
+
+ private:
+  short kind_;
+  void* handle_ = nullptr;
+  Address address_;
+};
+
+/// In a transaction, which dropping it rolls back.
+class Connection {
+ public:
+  static std::unique_ptr<Connection> open(const Address& address);
+  Connection(const Address& address, std::string_view settings);
+  ~Connection();
+
+  [[nodiscard]] const Handle& handle() const { return *connection_; }
+  [[nodiscard]] Sql sql() const;
+  [[nodiscard]] std::string product() const;
+  [[nodiscard]] bool has_transactions() const;
+  void execute(const std::string& statement);
+  void commit();
+
+ private:
+  [[nodiscard]] std::string info(unsigned short what) const;
+
+  Handle environment_;
+  std::unique_ptr<Handle> connection_;
+};
+
+}  // namespace howdah::rows::database::odbc
