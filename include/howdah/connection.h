@@ -16,7 +16,7 @@ namespace howdah {
 struct SavedConnection {
   /// A letter, then letters, digits, '-', '_' or '.'. Letter case does not tell names apart.
   std::string name;
-  /// A file system without a path, such as "hdfs://nameservice".
+  /// A file system without a path, such as "hdfs://nameservice"; or a database.
   std::string uri;
   /// ClientOptions by the names of their flags, such as "conf", "principal" or "proxy-user".
   std::map<std::string, std::string, std::less<>> options;

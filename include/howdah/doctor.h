@@ -34,7 +34,7 @@ enum class Verdict : std::uint8_t {
 /// One thing that was looked at. No field holds a secret.
 struct Finding {
   /// "connection", "configuration", "variable", "setting", "identity", "cluster", "ticket",
-  /// "token", "namenode", "path", "datanode" or "kms".
+  /// "token", "namenode", "path", "datanode", "kms" or "database".
   std::string check;
   /// The file, key, user or address.
   std::string subject;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "howdah/client.h"
+#include "howdah/database.h"
 #include "howdah/rows.h"
 
 namespace howdah {
@@ -15,6 +16,8 @@ struct ExtractOptions : RowOptions {
   /// A local file, which appears whole or not at all. A codec's extension, such as ".gz",
   /// has it compressed.
   std::string output;
+  /// A database to write to instead.
+  ToDatabase to;
   /// The descriptor that the sink writes to, if any. Like `output`, it is refused if it is one of
   /// the files to read.
   int output_descriptor = -1;
@@ -49,7 +52,7 @@ struct ExtractResult {
 using TextSink = std::function<void(std::string_view)>;
 
 /// Reads the rows of a directory's files, in the order of their names, and sends them to
-/// `options.output`, or else to `sink`. It sees all of a `load` or none.
+/// `options.to` or `options.output`, or else to `sink`. It sees all of a `load` or none.
 ///
 ///     howdah::ExtractOptions options;
 ///     options.path = "/warehouse/orders";

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "howdah/client.h"
+#include "howdah/database.h"
 #include "howdah/error.h"
 #include "howdah/rows.h"
 
@@ -25,6 +26,8 @@ enum class SequenceCompression : std::uint8_t {
 struct LoadOptions : RowOptions {
   /// Local files, plain, compressed or SequenceFiles, read in this order. "-" is the source.
   std::vector<std::string> inputs;
+  /// A database to read instead.
+  FromDatabase from;
   /// Lines to pass over at the start of each input, such as a title.
   std::uint64_t skip_lines = 0;
   /// "text" or "sequence".
@@ -58,14 +61,16 @@ struct LoadResult {
   std::string trash;
   /// Why tidying up failed after the commit. The load is complete, and the next one tidies up.
   std::optional<Error> warning;
+  /// Tells of rows that an incremental load has left for a later one; else empty.
+  std::string held_back;
 };
 
 /// Puts the next bytes into the buffer and returns how many; 0 at the end. Calls never overlap, but
 /// may come from any thread.
 using TextSource = std::function<std::size_t(std::span<char>)>;
 
-/// Writes the rows of `options.inputs`, else of `source`, else of standard input, as part files in
-/// a directory, and commits them all or none.
+/// Writes the rows of `options.from` or `options.inputs`, else of `source`, else of standard input,
+/// as part files in a directory, and commits them all or none.
 ///
 ///     howdah::LoadOptions options;
 ///     options.path = "/warehouse/orders";

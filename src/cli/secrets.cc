@@ -26,7 +26,10 @@ Secrets::Secrets(std::span<const std::string> arguments) {
     find_setting(argument);
     for (auto at = argument.find_first_of("?&;"); at != npos; at = argument.find_first_of("?&;")) {
       argument.remove_prefix(at + 1);
-      find_setting(argument.substr(0, argument.find_first_of("&;")));
+      // In an ODBC string, a value in braces may hold either.
+      const std::size_t end = argument.find_first_of("&;");
+      const bool is_braced = argument.substr(0, end).contains("={");
+      find_setting(argument.substr(0, is_braced ? npos : end));
     }
   }
 }

@@ -58,24 +58,6 @@ void add_named(hadoop::Configuration& configuration, const std::string& conf) {
   }
 }
 
-std::string password_of(const ClientOptions& options) {
-  constexpr std::size_t max_file_size = 65536;
-  const bool in_file = !options.password_file.empty();
-  const auto text = attempt([&] {
-    return in_file ? read_whole_file(options.password_file, max_file_size)
-                   : environment_variable(options.password_env).value_or("");
-  });
-  if (!text) fail(ErrorCode::configuration, "--password-file {}", text.error().message());
-  const std::string_view content = without_bom(*text);
-  const std::string_view password = content.substr(0, content.find_first_of("\r\n"));
-  if (password.empty()) {
-    // The variable is not named: a password may have been given in its place.
-    fail(ErrorCode::configuration, "{} holds no password",
-         in_file ? options.password_file : "the variable that --password-env names");
-  }
-  return std::string(password);
-}
-
 hadoop::KerberosSource kerberos_source(const ClientOptions& options) {
   check_identity_options(options);
   const bool has_password = !options.password_file.empty() || !options.password_env.empty();
@@ -136,6 +118,24 @@ void check_identity_options(const ClientOptions& options) {
   if (secrets > 0 && options.principal.empty()) {
     fail(ErrorCode::usage, "a keytab or password needs --principal");
   }
+}
+
+std::string password_of(const ClientOptions& options) {
+  constexpr std::size_t max_file_size = 65536;
+  const bool in_file = !options.password_file.empty();
+  const auto text = attempt([&] {
+    return in_file ? read_whole_file(options.password_file, max_file_size)
+                   : environment_variable(options.password_env).value_or("");
+  });
+  if (!text) fail(ErrorCode::configuration, "--password-file {}", text.error().message());
+  const std::string_view content = without_bom(*text);
+  const std::string_view password = content.substr(0, content.find_first_of("\r\n"));
+  if (password.empty()) {
+    // The variable is not named: a password may have been given in its place.
+    fail(ErrorCode::configuration, "{} holds no password",
+         in_file ? options.password_file : "the variable that --password-env names");
+  }
+  return std::string(password);
 }
 
 hadoop::Identity choose_identity(const ClientOptions& options,

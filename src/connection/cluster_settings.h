@@ -25,6 +25,9 @@ void load_configuration(const ClientOptions& options, Ambient ambient, hadoop::C
 /// Throws `usage` for options that contradict each other. It reads no file.
 void check_identity_options(const ClientOptions& options);
 
+/// What `password_file`, or else `password_env`, holds. Throws `configuration` if that is nothing.
+std::string password_of(const ClientOptions& options);
+
 hadoop::Identity choose_identity(const ClientOptions& options,
                                  const hadoop::Configuration& configuration, Ambient ambient);
 

@@ -17,6 +17,7 @@ variable. The file is $HOWDAH_CONNECTIONS, or ~/.config/howdah/connections.yaml.
 Examples:
   howdah connection add prod --conf /etc/hadoop/prod --principal etl --keytab etl.keytab
   howdah connection add lab hdfs://lab-namenode:8020 --user etl
+  howdah connection add shop postgresql://db/shop --user etl --password-file shop.password
   howdah connection test prod
   howdah list prod:/data
 )";
@@ -45,10 +46,9 @@ const Declaration<ConnectionCommand>& declaration() {
                 {"remove", Action::remove},
                 {"test", Action::test}})
           .add(&O::name, {.name = "name", .positional = true, .help = "The connection's name"})
-          .add(&O::uri,
-               {.name = "uri",
-                .positional = true,
-                .help = "For add: the cluster (default: fs.defaultFS of its configuration)"})
+          .add(&O::uri, {.name = "uri",
+                         .positional = true,
+                         .help = "For add: the cluster or database (default: fs.defaultFS)"})
           .add(&O::replace,
                {.name = "replace", .help = "For add: replace a connection of that name"});
   return declaration;

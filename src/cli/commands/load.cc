@@ -45,6 +45,7 @@ void run(Invocation& call) {
   call.report().path = result.path;
   (call.out_is_terminal() ? print_for_people : print_json)(result, call.out());
   if (result.rejected > 0) call.note(rejects_note(options, result.rejected));
+  if (!result.held_back.empty()) call.note(result.held_back);
   if (result.warning) {
     call.note(fmt::format("the load is complete, but tidying up is left to the next one: {}",
                           result.warning->message()));
@@ -57,11 +58,12 @@ Command load_command() {
   return {
       .summary = "Write rows into a directory, all or none",
       .details =
-          R"(Rows come from standard input or --input, and become part files in DIR. A load that fails
-leaves DIR as it was. DIR must be empty or missing, unless --append or --overwrite is given.
+          R"(Rows come from standard input, --input or a database, and become part files in DIR. A load that
+fails leaves DIR as it was. DIR must be empty or missing, unless --append or --overwrite is given.
 
   howdah load /warehouse/orders --input orders.csv --header --compress gzip
   produce-json | howdah load /warehouse/orders --format jsonl --null '\N' --append
+  howdah load /warehouse/orders --from postgresql://db/shop --table orders --incremental id
 )",
       .options = {&load_declaration().specs()},
       .formats = {},

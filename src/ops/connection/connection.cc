@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "connection/cluster_settings.h"
 #include "connection/connections.h"
+#include "ops/connection/database.h"
 #include "ops/connection/entry.h"
 #include "ops/connection/file.h"
 
@@ -49,7 +50,12 @@ ClusterSource find_saved(std::string_view name, const ClientOptions& run) {
          "before a local name with a colon",
          name, path);
   }
-  return {.options = options_of(from_yaml(*entry, path), run),
+  const SavedConnection saved = from_yaml(*entry, path);
+  if (is_database(saved)) {
+    fail(ErrorCode::usage,
+         "connection {0} is a database, and has no paths; use --from {0} or --to {0}", saved.name);
+  }
+  return {.options = options_of(saved, run),
           .connection = entry->key,
           .saved_at = fmt::format("{}:{}", path, entry->line)};
 }
@@ -79,7 +85,7 @@ std::string connections_file() {
 SavedConnection add_connection(SavedConnection connection, bool replace) {
   make_paths_absolute(connection);
   check_connection(connection);
-  fill_from_environment(connection);
+  if (!is_database(connection)) fill_from_environment(connection);
   check_connection(connection);
 
   const std::string path = connections_file();

@@ -10,6 +10,7 @@
 #include "connection/schemes.h"
 #include "connection/uri.h"
 #include "hadoop/conf/secrets.h"
+#include "ops/connection/database.h"
 #include "ops/connection/file.h"
 #include "ops/options/common.h"
 
@@ -95,6 +96,7 @@ void check_name(const std::string& name) {
 }
 
 void check_uri(const std::string& text) {
+  if (rows::database::is_database_uri(text)) return check_database_uri(text);
   const Uri uri = parse_uri(text);
   if (text.contains('@') && !uri.authority.contains('@')) {
     fail(ErrorCode::usage,
@@ -161,11 +163,15 @@ YamlNode text_member(std::string key, std::string text) {
 void check_connection(const SavedConnection& connection) {
   check_name(connection.name);
   if (!connection.uri.empty()) check_uri(connection.uri);
+  if (is_database(connection)) check_database_keys(connection);
   for (const auto& [key, value] : connection.options) check_option(key, value);
   for (const auto& [key, value] : connection.settings) check_setting(key, value);
 }
 
 void make_paths_absolute(SavedConnection& connection) {
+  if (parse_uri(connection.uri).scheme == "sqlite") {
+    connection.uri = rows::database::parse_address(connection.uri).shown;
+  }
   for (auto* values : {&connection.options, &connection.settings}) {
     for (auto& [key, value] : *values) value = with_absolute_paths(key, value);
   }
@@ -191,6 +197,10 @@ SavedConnection from_yaml(const YamlNode& entry, std::string_view file) {
     }
   }
   if (connection.uri.empty()) throw error_at(file, entry, entry.key + " has no uri");
+  if (is_database(connection)) {
+    const auto checked = attempt([&] { check_database_keys(connection); });
+    if (!checked) throw error_at(file, entry, checked.error().message());
+  }
   return connection;
 }
 

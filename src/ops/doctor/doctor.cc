@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "connection/uri.h"
+#include "ops/connection/database.h"
 #include "ops/doctor/local_checks.h"
 #include "ops/doctor/server_checks.h"
 
@@ -73,7 +74,18 @@ void check_cluster(Examination& examination, const Client& client, const Patient
   }
 }
 
+/// For a database's URI, or "NAME:" of a saved one. Returns whether `path` is such.
+bool check_database(Examination& examination, const std::string& path) {
+  const std::optional<std::string> database = database_in(path);
+  if (!database) return false;
+  const auto product = examination.probe([&] { return probe_database(*database); });
+  product ? examination.add({.check = "database", .message = *product})
+          : examination.add_error("database", "", product.error());
+  return true;
+}
+
 void examine(Examination& examination, const Client& client, const std::string& path) {
+  if (check_database(examination, path)) return;
   const auto source = attempt([&] { return client.connections().source_of(path); });
   if (!source) {
     examination.add_error("connection", parse_uri(path).scheme, source.error());

@@ -102,6 +102,10 @@ constexpr auto rules = std::to_array<Rule>({
      "",
      "check that the KMS runs at this address (hadoop.security.key.provider.path); only encryption "
      "zones need it"},
+
+    {"database", authentication, "",
+     "check the user, the password and the server's rules for both"},
+    {"database", {}, "", "check the address, that the database runs, and that its driver is there"},
     {"", {}, "", "read the server's log for the cause"},
 });
 

@@ -9,6 +9,7 @@
 #include "connection/connections.h"
 #include "ops/extract/new_files.h"
 #include "ops/extract/partition_columns.h"
+#include "ops/extract/to_database.h"
 #include "ops/table/layouts.h"
 #include "ops/table/rejects.h"
 #include "ops/table/select_files.h"
@@ -64,6 +65,13 @@ ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all,
   return chosen;
 }
 
+rows::ConvertOptions conversion(const ExtractOptions& options, table::Rejects& rejects) {
+  return {.limit = options.limit.value_or(rows::all_rows),
+          .threads = options.parts,
+          .progress = options.progress,
+          .reject = rejects.sink()};
+}
+
 /// Sends the rows as text to the output file, or else to `sink`.
 void write_text(const Client& client, const ExtractOptions& options, rows::RowSource& source,
                 const TextSink& sink, table::Rejects& rejects, ExtractResult& result) {
@@ -87,11 +95,7 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
     result.bytes += bytes.size();
   });
   result.rows =
-      rows::convert(source, *format,
-                    {.limit = options.limit.value_or(rows::all_rows),
-                     .threads = options.parts,
-                     .progress = options.progress,
-                     .reject = rejects.sink()},
+      rows::convert(source, *format, conversion(options, rejects),
                     [&](rows::Pack& pack, std::uint64_t /*position*/) { writer->write(pack); });
   writer->finish();
   result.rejected = rejects.finish();
@@ -101,7 +105,11 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
 }  // namespace
 
 ExtractResult extract(const Client& client, const ExtractOptions& options, const TextSink& sink) {
-  if (!writes_file(options) && !sink) fail(ErrorCode::usage, "extract needs an output or a sink");
+  check_to(options);
+  const bool exports = !options.to.database.empty();
+  if (!writes_file(options) && !exports && !sink) {
+    fail(ErrorCode::usage, "extract needs an output, a database or a sink");
+  }
   if (!options.state.empty() && options.limit) {
     fail(ErrorCode::usage,
          "--limit and --state exclude each other: the rows left out would never come");
@@ -123,16 +131,34 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   const Location root = client.connections().resolve(options.path, Intent::read);
   std::optional<GivenFiles> given;
   if (!options.state.empty()) given.emplace(options.state, root.store);
+  if (given && exports) settle_export(options, *given);
   std::vector<table::TableFile> all = table::select_files(root, selection);
   check_output_is_no_input(options, *root.store, all);
-  auto [files, directories] = choose_files(*root.store, std::move(all), given);
-  table::Rejects rejects(options, root, files, {options.output, options.state});
-  ExtractResult result{.path = root.url(), .files = files.size()};
+  ChosenFiles chosen = choose_files(*root.store, std::move(all), given);
+  table::Rejects rejects(options, root, chosen.files, {options.output, options.state});
+  ExtractResult result{.path = root.url(), .files = chosen.files.size()};
 
-  const std::unique_ptr<rows::RowSource> reader =
-      options.recursive && options.partition_columns
-          ? open_partitioned(*root.store, std::move(files), std::move(directories), stored)
-          : rows::open_stored(*root.store, std::move(files), stored);
+  const auto open = [&](ChosenFiles some) -> std::unique_ptr<rows::RowSource> {
+    if (options.recursive && options.partition_columns) {
+      return open_partitioned(*root.store, std::move(some.files), std::move(some.directories),
+                              stored);
+    }
+    return rows::open_stored(*root.store, std::move(some.files), stored);
+  };
+  if (exports) {
+    // A run that finds nothing new must not empty the table.
+    if (given && chosen.files.empty()) {
+      given->save();
+      return result;
+    }
+    ExportHooks hooks{.after_rows = [&] { result.rejected = rejects.finish(); },
+                      .given = given ? &*given : nullptr};
+    // The database's row numbers leave out rejected rows.
+    if (options.rejects.empty()) hooks.reopen = [&] { return open(chosen); };
+    export_rows(options.to, *open(chosen), conversion(options, rejects), hooks, result);
+    return result;
+  }
+  const std::unique_ptr<rows::RowSource> reader = open(std::move(chosen));
   const rows::Columns& columns = reader->columns();
   if (is_json) {
     table::check_distinct(columns.names, ErrorCode::bad_input, result.path);

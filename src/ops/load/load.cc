@@ -4,6 +4,7 @@
 
 #include "connection/connections.h"
 #include "ops/load/append_check.h"
+#include "ops/load/from_database.h"
 #include "ops/load/group_writer.h"
 #include "ops/load/inputs.h"
 #include "ops/load/part_writer.h"
@@ -26,8 +27,10 @@ table::LoadMode check_options(const LoadOptions& options) {
   }
   if (options.parts > max_parts) fail(ErrorCode::usage, "--parts is at most {}", max_parts);
   table::check_stored_format(options);
-  if (options.append) return table::LoadMode::append;
-  return options.overwrite ? table::LoadMode::overwrite : table::LoadMode::create;
+  check_from(options);
+  if (options.overwrite) return table::LoadMode::overwrite;
+  const bool appends = options.append || !options.from.incremental.empty();
+  return appends ? table::LoadMode::append : table::LoadMode::create;
 }
 
 /// One load, from a source of rows to the commit.
@@ -72,6 +75,15 @@ class Loader {
     has_rows_ = result_.rows > 0 && !source.is_blank();
   }
 
+  void write_from_database() {
+    const auto reader = read_database(options_, staged_);
+    write(*reader, std::nullopt);
+    if (const rows::database::Increment* increment = reader->increment()) {
+      staged_.set_mark(increment->mark());
+      result_.held_back = increment->note();
+    }
+  }
+
   LoadResult commit() {
     result_.rejected = rejects_.finish();
     result_.files = staged_.parts();
@@ -99,6 +111,11 @@ LoadResult load(const Client& client, const LoadOptions& options, const TextSour
   Location directory = client.connections().resolve(options.path, Intent::change);
   LoadInputs inputs(options.inputs, source);
   Loader loader(options, std::move(directory), mode);
+
+  if (!options.from.database.empty()) {
+    loader.write_from_database();
+    return loader.commit();
+  }
 
   const bool needs_size = options.parts > 1 && options.partition_by.empty();
   const bool is_all_read = user.encoding.empty() && !options.limit;

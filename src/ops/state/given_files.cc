@@ -184,15 +184,15 @@ void GivenFiles::save() {
   const CleanupScope cleanup;
   take_additions();
   forget_the_long_gone();
+  witness_.clear();
   write("");
 }
 
-void GivenFiles::save_in_doubt(const std::string& witness) { write(witness); }
+void GivenFiles::save_in_doubt(const std::string& witness) { write(witness_ = witness); }
 
 void GivenFiles::settle(const std::function<bool(const std::string&)>& committed) {
   if (witness_.empty()) return;
   if (!committed(witness_)) added_.clear();
-  witness_.clear();
   save();
 }
 

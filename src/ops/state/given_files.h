@@ -37,7 +37,7 @@ class GivenFiles {
   void save();
 
   /// Writes it with the additions in doubt, before a commit elsewhere that `witness` can later be
-  /// asked about. `save` follows once that has succeeded.
+  /// asked about. `save` follows once that has succeeded, and `settle` if it has failed.
   void save_in_doubt(const std::string& witness);
   /// Settles what a run that died left in doubt: `committed` is given its witness. Without a call
   /// of this, `look_up` throws for a state in doubt.
@@ -69,7 +69,7 @@ class GivenFiles {
   /// By id, or by path where there is none. A view of several stores can repeat an id.
   std::unordered_multimap<std::string, Record> records_;
   std::vector<Record> added_;
-  /// Not empty while `added_` is a dead run's.
+  /// Not empty while `added_` is in doubt.
   std::string witness_;
 };
 

@@ -65,6 +65,11 @@ rows::ReadOptions user_side(const RowOptions& options) {
           .expects_bad_rows = !options.rejects.empty()};
 }
 
+bool describes_text(const RowOptions& options) {
+  return options.format != RowFormat::csv || options.header || options.delimiter ||
+         options.input_null || !options.encoding.empty();
+}
+
 rows::Buffer header_line(const rows::ReadOptions& side, const rows::Columns& columns,
                          std::string_view how_to_name) {
   rows::Buffer line;

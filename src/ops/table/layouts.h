@@ -13,6 +13,9 @@ rows::ReadOptions stored_side(const RowOptions& options);
 /// How the user's text is written.
 rows::ReadOptions user_side(const RowOptions& options);
 
+/// Whether any option of the user's text was given.
+bool describes_text(const RowOptions& options);
+
 /// The line of names that starts a file written as `side`; empty if it has none. `how_to_name`
 /// is for the error if the columns have no names.
 rows::Buffer header_line(const rows::ReadOptions& side, const rows::Columns& columns,

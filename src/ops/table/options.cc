@@ -1,6 +1,7 @@
 #include "ops/table/options.h"
 
 #include "base/text.h"
+#include "ops/table/database_options.h"
 
 namespace howdah {
 namespace {
@@ -86,7 +87,8 @@ const Declaration<ExtractOptions>& extract_declaration() {
                {.name = "parts",
                 .minimum = 1,
                 .help = "The most partitions to work on at once (default: by the cores)"});
-  return declaration;
+  static const auto whole = with_database(declaration);
+  return whole;
 }
 
 const Declaration<LoadOptions>& load_declaration() {
@@ -126,7 +128,8 @@ const Declaration<LoadOptions>& load_declaration() {
           .add(&O::overwrite, {.name = "overwrite", .help = "Replace what DIR holds"})
           .add(&O::allow_empty,
                {.name = "allow-empty", .help = "Let --overwrite replace data with no rows"});
-  return declaration;
+  static const auto whole = with_database(declaration);
+  return whole;
 }
 
 std::string rejects_note(const RowOptions& options, std::uint64_t count) {

@@ -33,7 +33,7 @@ void RowWriter::end_row(Buffer& text) {
 }
 
 void RowCounter::for_each(std::string_view text, std::size_t width,
-                  const std::function<void(std::span<const Value>)>& take) {
+                          const std::function<void(std::span<const Value>)>& take) {
   throw_if_cancelled();
   parse_rows(copy_layout(), {.count = width}, text, all_rows, [&](const Batch& batch) {
     for (std::size_t at = 0; at < batch.values.size(); at += width) {

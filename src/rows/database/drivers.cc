@@ -18,15 +18,29 @@ std::unique_ptr<WriteSession> connect_to_write(const Address& address) {
 ErrorCode code_of_state(std::string_view state) {
   using enum ErrorCode;
   // The first whose start matches.
-  static constexpr auto codes = std::to_array<std::pair<std::string_view, ErrorCode>>(
-      {{"01004", bad_input}, {"01S07", bad_input},   {"08", connection},
-       {"21", bad_input},    {"22", bad_input},      {"23", bad_input},
-       {"28", authentication}, {"3D", not_found},    {"3F", not_found},
-       {"40", busy},         {"42501", permission_denied}, {"42P01", not_found},
-       {"42S02", not_found}, {"42", usage},          {"44", bad_input},
-       {"53100", no_space},  {"53", unavailable},    {"55P03", busy},
-       {"57", unavailable},  {"HYT", timeout},       {"IM", configuration},
-       {"P0", bad_input}});
+  static constexpr auto codes =
+      std::to_array<std::pair<std::string_view, ErrorCode>>({{"01004", bad_input},
+                                                             {"01S07", bad_input},
+                                                             {"08", connection},
+                                                             {"21", bad_input},
+                                                             {"22", bad_input},
+                                                             {"23", bad_input},
+                                                             {"28", authentication},
+                                                             {"3D", not_found},
+                                                             {"3F", not_found},
+                                                             {"40", busy},
+                                                             {"42501", permission_denied},
+                                                             {"42P01", not_found},
+                                                             {"42S02", not_found},
+                                                             {"42", usage},
+                                                             {"44", bad_input},
+                                                             {"53100", no_space},
+                                                             {"53", unavailable},
+                                                             {"55P03", busy},
+                                                             {"57", unavailable},
+                                                             {"HYT", timeout},
+                                                             {"IM", configuration},
+                                                             {"P0", bad_input}});
   for (const auto& [start, code] : codes) {
     if (state.starts_with(start)) return code;
   }

@@ -15,8 +15,9 @@ class Export::Rows final : public Pack {
     for (std::size_t part = 0; part < owner_.key_.size(); ++part) {
       for (std::size_t row = 0; row < batch.offsets.size(); ++row) {
         if (!batch.values[(row * width) + owner_.key_[part]].is_null()) continue;
-        throw BadRow(batch.offsets[row], fmt::format("the key column {} is null, which matches no row",
-                                                     owner_.plan_.key[part]));
+        throw BadRow(
+            batch.offsets[row],
+            fmt::format("the key column {} is null, which matches no row", owner_.plan_.key[part]));
       }
     }
     if (owner_.sent_.size() == width) return owner_.formatter_->append(batch, text_);

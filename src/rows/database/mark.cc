@@ -91,8 +91,8 @@ Mark parse_mark(std::string_view text) {
   if (json.header("type")) {
     const auto* const type = std::ranges::find(type_names, member(json, "type"));
     if (type == type_names.end()) refuse("type");
-    mark.value = Scalar{.text = member(json, "value"),
-                        .type = static_cast<Type>(type - type_names.begin())};
+    mark.value =
+        Scalar{.text = member(json, "value"), .type = static_cast<Type>(type - type_names.begin())};
   }
   return mark;
 }

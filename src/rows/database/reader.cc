@@ -81,7 +81,8 @@ std::string without_last_semicolons(std::string_view query) {
 std::vector<Selection> split_rows(ReadSession& session, const Selection& rows,
                                   const Selection& sample, const std::string& column,
                                   std::size_t ranges) {
-  std::vector<Scalar> boundaries = session.scalars(session.sql().boundaries(sample, column, ranges));
+  std::vector<Scalar> boundaries =
+      session.scalars(session.sql().boundaries(sample, column, ranges));
   const auto repeated = std::ranges::unique(boundaries, {}, &Scalar::text);
   boundaries.erase(repeated.begin(), repeated.end());
   return cut(rows, column, boundaries);

@@ -120,8 +120,8 @@ std::unique_ptr<Connection> Connection::open(const Address& address) {
 
 Connection::Connection(const Address& address, std::string_view settings)
     : environment_(SQL_HANDLE_ENV, nullptr, address) {
-  environment_.check(
-      api().SQLSetEnvAttr(environment_.get(), SQL_ATTR_ODBC_VERSION, as_attribute(SQL_OV_ODBC3), 0));
+  environment_.check(api().SQLSetEnvAttr(environment_.get(), SQL_ATTR_ODBC_VERSION,
+                                         as_attribute(SQL_OV_ODBC3), 0));
   connection_ = std::make_unique<Handle>(SQL_HANDLE_DBC, &environment_, address);
   api().SQLSetConnectAttrW(handle().get(), SQL_ATTR_LOGIN_TIMEOUT,
                            as_attribute(connect_timeout.count()), 0);

@@ -268,7 +268,8 @@ std::string Prepared::cascades_to(Connection& connection, const TableName& table
     std::string follower = keys.value(follower_name, {}).value_or(Scalar()).text;
     const std::optional<Scalar> rule = keys.value(delete_rule, {.type = Type::int16});
     const int action = rule ? std::stoi(rule->text) : SQL_NO_ACTION;
-    if (follower != table.name && action != SQL_NO_ACTION && action != SQL_RESTRICT) return follower;
+    if (follower != table.name && action != SQL_NO_ACTION && action != SQL_RESTRICT)
+      return follower;
   }
   return {};
 }

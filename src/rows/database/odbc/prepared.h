@@ -21,7 +21,8 @@ class Prepared {
   void bind(std::size_t index, std::optional<std::string_view> text, Type type);
   /// Runs a statement without a result, and returns whether it has changed a row.
   bool change();
-  /// Runs it if need be, and returns whether there is another row. After the last, it can run again.
+  /// Runs it if need be, and returns whether there is another row. After the last, it can run
+  /// again.
   bool step();
   /// A value of the row. Each is taken once, from left to right.
   std::optional<Scalar> value(std::size_t index, const ColumnType& declared);

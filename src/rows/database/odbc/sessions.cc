@@ -94,7 +94,8 @@ class Writing final : public WriteSession {
 
   void start_rows(const InsertPlan& plan) override {
     const auto prepare = [&](std::string text, const std::vector<std::string>& parameters) {
-      return std::make_unique<RowStatement>(*connection_, std::move(text), plan.columns, parameters);
+      return std::make_unique<RowStatement>(*connection_, std::move(text), plan.columns,
+                                            parameters);
     };
     width_ = plan.columns.count;
     insert_ = prepare(sql_.insert(plan.table, plan.columns.names), plan.columns.names);

@@ -75,10 +75,9 @@ std::string one_line(std::string_view text) {
 /// By the object ids of the built-in types, which never change. A domain comes as its base type.
 ColumnType type_of(Oid id, int modifier) {
   static const std::map<Oid, Type> types{
-      {16, Type::boolean},  {17, Type::binary},      {20, Type::int64},
-      {21, Type::int16},    {23, Type::int32},       {700, Type::float32},
-      {701, Type::float64}, {1082, Type::date},      {1083, Type::time},
-      {1114, Type::timestamp}, {1184, Type::timestamp_tz}};
+      {16, Type::boolean}, {17, Type::binary},      {20, Type::int64},         {21, Type::int16},
+      {23, Type::int32},   {700, Type::float32},    {701, Type::float64},      {1082, Type::date},
+      {1083, Type::time},  {1114, Type::timestamp}, {1184, Type::timestamp_tz}};
   constexpr Oid numeric = 1700;
   // Past a header of 4 are 16 bits of precision and 16 of scale. A negative scale looks too large.
   if (id == numeric) return decimal_type((modifier - 4) / 0x10000, (modifier - 4) % 0x10000);
@@ -99,11 +98,18 @@ Handle connect(const Address& address, const std::string& application) {
   const std::string timeout =
       environment_variable("PGCONNECT_TIMEOUT").value_or(std::to_string(connect_timeout.count()));
   // The URL wins over what comes before it. Empty values are passed over.
-  const std::array<const char*, 10> keys{
-      "fallback_application_name", "connect_timeout", "keepalives_idle", "keepalives_interval",
-      "keepalives_count", "dbname", "user", "password", "client_encoding", nullptr};
+  const std::array<const char*, 10> keys{"fallback_application_name",
+                                         "connect_timeout",
+                                         "keepalives_idle",
+                                         "keepalives_interval",
+                                         "keepalives_count",
+                                         "dbname",
+                                         "user",
+                                         "password",
+                                         "client_encoding",
+                                         nullptr};
   const std::array<const char*, 10> values{
-      application.c_str(), timeout.c_str(), "30", "10", "6", address.target.c_str(),
+      application.c_str(),  timeout.c_str(),          "30",   "10",   "6", address.target.c_str(),
       address.user.c_str(), address.password.c_str(), "UTF8", nullptr};
   Handle connection(pq().PQconnectdbParams(keys.data(), values.data(), 1), pq().PQfinish);
   if (pq().PQstatus(connection.get()) == CONNECTION_OK) return connection;
@@ -160,8 +166,9 @@ Connection::Connection(const Address& address, std::string_view application)
 }
 
 void Connection::begin(std::string_view start) {
-  // All is local to the transaction, so nothing stays behind on a pooler's connection. The last three
-  // are changed only where they are off; the very last stops a statement whose client has gone.
+  // All is local to the transaction, so nothing stays behind on a pooler's connection. The last
+  // three are changed only where they are off; the very last stops a statement whose client has
+  // gone.
   const std::string script = fmt::format(
       "{}; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = "
       "'UTC'; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL "
@@ -260,9 +267,8 @@ std::string Connection::identity() const {
   for (const auto* each = options.get(); each != nullptr && each->keyword != nullptr; ++each) {
     if (each->val != nullptr) values[each->keyword] = each->val;
   }
-  return fmt::format("postgresql://{}:{}/{}",
-                     values[values["host"].empty() ? "hostaddr" : "host"], values["port"],
-                     values["dbname"]);
+  return fmt::format("postgresql://{}:{}/{}", values[values["host"].empty() ? "hostaddr" : "host"],
+                     values["port"], values["dbname"]);
 }
 
 bool Connection::flush() {

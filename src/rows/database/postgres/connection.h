@@ -33,8 +33,8 @@ class Reply {
   std::unique_ptr<pg_result, void (*)(pg_result*)> result_;
 };
 
-/// An error's trace is the server's context. No statement has a deadline, since a big one may be silent for hours. TCP keepalives find a
-/// server that has gone.
+/// An error's trace is the server's context. No statement has a deadline, since a big one may be
+/// silent for hours. TCP keepalives find a server that has gone.
 class Connection {
  public:
   /// `application` is what the server shows for the session.

@@ -25,9 +25,10 @@ constexpr std::string_view rewritten =
     "SELECT relation FROM used LEFT JOIN pg_catalog.pg_class c ON c.oid = relation WHERE c.oid IS "
     "NULL OR relfilenode <> pg_relation_filenode(relation)";
 
-/// The transactions that write to those relations (a vacuum locks indexes as a writer does) or have drawn from their sequences, and, for a
-/// column of times ($1), those that could still store a now() up to it. Where the time has no zone,
-/// two days make up for that. A start that this user may not see counts as early.
+/// The transactions that write to those relations (a vacuum locks indexes as a writer does) or have
+/// drawn from their sequences, and, for a column of times ($1), those that could still store a
+/// now() up to it. Where the time has no zone, two days make up for that. A start that this user
+/// may not see counts as early.
 constexpr std::string_view writers = R"(
 SELECT CASE WHEN pid IS NULL THEN 'a prepared transaction'
        ELSE format('process %s (transaction %s)', pid, virtualtransaction) END
@@ -91,7 +92,8 @@ class Reading final : public ReadSession {
     const Reply reply = connection_.query(statement.text);
     const Type type = reply.columns().types.at(0).type;
     std::vector<Scalar> values;
-    for (std::string& text : reply.texts()) values.push_back({.text = std::move(text), .type = type});
+    for (std::string& text : reply.texts())
+      values.push_back({.text = std::move(text), .type = type});
     return values;
   }
 
@@ -128,7 +130,8 @@ class Reading final : public ReadSession {
     const Deadline deadline = Clock::now() + patience;
     const bool is_standby = connection_.query("SELECT pg_is_in_recovery()").text() == "t";
     const auto list = [&] { return is_standby ? open_on_primary() : open_writers(top); };
-    if (is_standby) horizon_ = connection_.query("SELECT txid_snapshot_xmax(txid_current_snapshot())").text();
+    if (is_standby)
+      horizon_ = connection_.query("SELECT txid_snapshot_xmax(txid_current_snapshot())").text();
     std::vector<std::string> awaited = list();
     Backoff pauses(Duration(5), Duration(500), patience);
     while (!awaited.empty()) {

@@ -25,21 +25,20 @@ class Writing final : public WriteSession {
   Table begin(const TableName& table) override {
     const std::string name = sql.table(table);
     connection_->begin("BEGIN ISOLATION LEVEL READ COMMITTED");
-    return {.columns = connection_->describe("SELECT * FROM " + name),
-            .generated = connection_
-                             ->query(
-                                 "SELECT attname FROM pg_catalog.pg_attribute a WHERE attrelid = "
+    return {
+        .columns = connection_->describe("SELECT * FROM " + name),
+        .generated = connection_
+                         ->query("SELECT attname FROM pg_catalog.pg_attribute a WHERE attrelid = "
                                  "$1::regclass AND to_jsonb(a) ->> 'attgenerated' <> ''",
                                  {name})
-                             .texts(),
-            .primary_key = connection_->primary_key(table),
-            .cascades_to = connection_
-                               ->query(
-                                   "SELECT conrelid::regclass FROM pg_catalog.pg_constraint WHERE "
+                         .texts(),
+        .primary_key = connection_->primary_key(table),
+        .cascades_to = connection_
+                           ->query("SELECT conrelid::regclass FROM pg_catalog.pg_constraint WHERE "
                                    "confrelid = $1::regclass AND conrelid <> confrelid AND "
                                    "confdeltype IN ('c', 'n', 'd')",
                                    {name})
-                               .text()};
+                           .text()};
   }
 
   void delete_rows(const TableName& table) override {
@@ -128,7 +127,8 @@ class Writing final : public WriteSession {
     }
     std::uint64_t line = 0;
     const char* const end = context.data() + context.size();
-    const std::string_view rest(std::from_chars(&context[start + before.size()], end, line).ptr, end);
+    const std::string_view rest(std::from_chars(&context[start + before.size()], end, line).ptr,
+                                end);
     refused_row_ = copied_ + line;
     if (!rest.starts_with(", column ")) throw Error(rows.error());
     throw Error(ErrorCode::bad_input,

@@ -83,12 +83,22 @@ std::optional<Number> number_in(std::string_view text) {
 /// The first word that a declared type holds decides, much as for SQLite's own affinities.
 ColumnType declared_type(const char* declaration) {
   static constexpr auto words = std::to_array<std::pair<std::string_view, Type>>(
-      {{"interval", Type::text},  {"point", Type::text},      {"int", Type::int64},
-       {"char", Type::text},      {"text", Type::text},       {"blob", Type::binary},
-       {"real", Type::float64},   {"floa", Type::float64},    {"doub", Type::float64},
-       {"bool", Type::boolean},   {"timestamptz", Type::timestamp_tz},
-       {"timestamp with time zone", Type::timestamp_tz},      {"timestamp", Type::timestamp},
-       {"datetime", Type::timestamp}, {"date", Type::date},   {"time", Type::time}});
+      {{"interval", Type::text},
+       {"point", Type::text},
+       {"int", Type::int64},
+       {"char", Type::text},
+       {"text", Type::text},
+       {"blob", Type::binary},
+       {"real", Type::float64},
+       {"floa", Type::float64},
+       {"doub", Type::float64},
+       {"bool", Type::boolean},
+       {"timestamptz", Type::timestamp_tz},
+       {"timestamp with time zone", Type::timestamp_tz},
+       {"timestamp", Type::timestamp},
+       {"datetime", Type::timestamp},
+       {"date", Type::date},
+       {"time", Type::time}});
   const std::string name = to_lower(declaration != nullptr ? declaration : "");
   if (name.starts_with("decimal") || name.starts_with("numeric")) {
     const std::string_view sizes = std::string_view(name).substr(name.find('(') + 1);
@@ -142,7 +152,8 @@ Connection::Connection(const Address& address, Duration patience)
   const int result = api().sqlite3_open_v2(address.target.c_str(), &opened,
                                            SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   handle_.reset(opened);
-  if (result == SQLITE_CANTOPEN) throw system_error(api().sqlite3_system_errno(opened), address.shown);
+  if (result == SQLITE_CANTOPEN)
+    throw system_error(api().sqlite3_system_errno(opened), address.shown);
   check(result);
   api().sqlite3_progress_handler(
       opened, 10'000, [](void*) { return current_stop_token().stop_requested() ? 1 : 0; }, nullptr);
@@ -190,7 +201,8 @@ Prepared::Prepared(Connection& connection, const Statement& statement)
     : connection_(connection), handle_(nullptr, api().sqlite3_finalize) {
   for (const char* rest = statement.text.c_str(); *rest != '\0';) {
     sqlite3_stmt* prepared = nullptr;
-    connection.check(api().sqlite3_prepare_v2(connection.handle_.get(), rest, -1, &prepared, &rest));
+    connection.check(
+        api().sqlite3_prepare_v2(connection.handle_.get(), rest, -1, &prepared, &rest));
     if (prepared == nullptr) continue;
     const bool is_second = handle_ != nullptr;
     handle_.reset(prepared);

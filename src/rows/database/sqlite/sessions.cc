@@ -84,11 +84,12 @@ class Writing final : public WriteSession {
         "'table' AND k.\"table\" = ?1 COLLATE NOCASE AND t.name <> ?1 COLLATE NOCASE AND "
         "k.on_delete NOT IN ('NO ACTION', 'RESTRICT')",
         {table.name});
-    return {.columns = Prepared(connection_, sql_.select("*", {.from = sql_.table(table)})).columns(),
-            .generated = connection_.texts(
-                "SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (2, 3)", {table.name}),
-            .primary_key = connection_.primary_key(table),
-            .cascades_to = followers.empty() ? "" : followers.front()};
+    return {
+        .columns = Prepared(connection_, sql_.select("*", {.from = sql_.table(table)})).columns(),
+        .generated = connection_.texts(
+            "SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (2, 3)", {table.name}),
+        .primary_key = connection_.primary_key(table),
+        .cascades_to = followers.empty() ? "" : followers.front()};
   }
 
   void delete_rows(const TableName& table) override {
@@ -133,8 +134,8 @@ class Writing final : public WriteSession {
   Outcome outcome_of(const std::string& id) override {
     // There is one writer at a time, so this waits for that transaction to end.
     connection_.texts("BEGIN IMMEDIATE");
-    const auto found =
-        attempt([&] { return connection_.texts("SELECT id FROM howdah_commits WHERE id = ?", {id}); });
+    const auto found = attempt(
+        [&] { return connection_.texts("SELECT id FROM howdah_commits WHERE id = ?", {id}); });
     connection_.texts("ROLLBACK");
     const bool is_absent = failed_with(found, ErrorCode::not_found) || unwrap(found).empty();
     return is_absent ? Outcome::rolled_back : Outcome::committed;
