@@ -18,7 +18,7 @@ from tools.workspace import PRESETS, built_program
 pytest.register_assert_rewrite("faults")
 
 #: Modules with the fixtures of further stores.
-pytest_plugins: list[str] = []
+pytest_plugins: list[str] = ["harness.database_fixtures"]
 
 #: The further stores of the `place` fixture. Each is the name of a fixture that gives a Place, with
 #: what it has of the things that a test may ask for by `@pytest.mark.needs`: "links", "modes",

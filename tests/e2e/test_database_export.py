@@ -1,0 +1,188 @@
+"""`extract --to`: all of the rows or none, and exactly once."""
+
+import json
+
+import pytest
+
+from harness.postgres import Interrupter
+
+TABLE = "CREATE TABLE t (id int PRIMARY KEY, v text, n int DEFAULT 7 CHECK (n > 0));"
+OLD = "INSERT INTO t VALUES (1, 'old', 1), (2, 'old', 2)"
+ALL = "SELECT * FROM t ORDER BY id"
+
+
+@pytest.fixture
+def export(howdah, local):
+    def run(url, text, *options, status=0):
+        local.write("in/b.csv", text)
+        return howdah("extract", local.url("in"), "--to", url, "--table", "t", *options, status=status)
+
+    return run
+
+
+def test_columns_match_by_name_or_else_by_position(export, db):
+    db.run(TABLE)
+    export(db.url, "1,a,1\n")
+    export(db.url, "V,id\nb,2\n", "--stored-header")
+    export(db.url, "3,c\n4,d\n", "--columns", "id,v", "--limit", 1)
+    assert "has 3 columns, but the rows have 2" in export(db.url, "5,e\n", status=1).stderr
+    assert "no column 'w'" in export(db.url, "id,w\n5,e\n", "--stored-header", status=2).stderr
+    assert db.run(ALL) == ["1|a|1", "2|b|7", "3|c|7"]
+
+
+@pytest.mark.parametrize("mode", ["insert", "replace"])
+def test_a_refused_row_is_named_and_changes_nothing(export, local, db, mode, tmp_path):
+    db.run(TABLE + OLD)
+    local.write("in/a.csv", "3,a,1\n")
+    text = '4,"two\nlines",1\n5,bad,-1\n6,c,1\n'
+    result = export(db.url, text, "--export-mode", mode, "--report", "report", status=1)
+    assert "in/b.csv, line 3: " in result.stderr
+    assert "check" in result.stderr.lower()
+    report = json.loads((tmp_path / "report").read_text())
+    assert (report["count"], report["error"]["code"]) == (0, "bad-input")
+    assert db.run(ALL) == ["1|old|1", "2|old|2"]
+
+
+def test_a_file_that_breaks_off_changes_nothing(export, local, db):
+    db.run(TABLE + OLD)
+    local.write("in/a.csv", "3,a,1\n")
+    export(db.url, '4,a,1\n5,"open', "--export-mode", "replace", status=1)
+    assert db.run(ALL) == ["1|old|1", "2|old|2"]
+
+
+def test_a_refusal_deep_in_a_large_export_has_its_line_and_column(export, pg):
+    pg.run(TABLE)
+    rows = [f"{n},{'x' * 100},{'one' if n == 20_000 else 1}\n" for n in range(1, 200_000)]
+    error = export(pg.url, "".join(rows), status=1).stderr
+    assert "b.csv, line 20000: " in error
+    assert "(column n)" in error
+
+
+def test_notices_do_not_disturb_an_export(export, pg):
+    pg.run(f"""{TABLE} CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql
+          AS 'BEGIN RAISE NOTICE ''%'', NEW.v; RETURN NEW; END';
+        CREATE TRIGGER f BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()""")
+    assert export(pg.url, "".join(f"{n},{'x' * 2000},1\n" for n in range(5000))).stderr == ""
+    assert pg.run("SELECT count(*) FROM t") == ["5000"]
+
+
+def test_replace_needs_rows(export, db):
+    db.run(TABLE + OLD)
+    export(db.url, "2,new,3\n", "--export-mode", "replace")
+    assert "--allow-empty" in export(db.url, "", "--export-mode", "replace", status=1).stderr
+    assert db.run(ALL) == ["2|new|3"]
+    export(db.url, "", "--export-mode", "replace", "--allow-empty")
+    assert db.run(ALL) == []
+
+
+def test_replace_does_not_reach_into_other_tables(export, db):
+    db.run(f"""{TABLE} {OLD}; CREATE TABLE child (id int REFERENCES t ON DELETE CASCADE);
+        INSERT INTO child VALUES (1)""")
+    assert "child" in export(db.url, "1,a,1\n", "--export-mode", "replace", status=2).stderr
+    assert db.run("SELECT * FROM child") == ["1"]
+
+
+def test_in_an_upsert_the_last_row_of_a_key_counts(export, db):
+    db.run(TABLE + OLD)
+    upsert = ["--export-mode", "upsert", "--stored-header"]
+    export(db.url, "id,v\n2,first\n3,first\n2,last\n3,\n", *upsert)
+    export(db.url, "id\n1\n4\n", *upsert, "--key", "ID")
+    assert "line 3: the key column id is null" in export(db.url, "id,v\n1,a\n,b\n", *upsert, status=1).stderr
+    assert "no column 'id'" in export(db.url, "v\na\n", *upsert, status=2).stderr
+    assert db.run(ALL) == ["1|old|1", "2|last|2", "3||7", "4||7"]
+
+
+def test_an_upsert_by_two_columns(export, db):
+    db.run("CREATE TABLE t (a int, b text, v int, UNIQUE (a, b)); INSERT INTO t VALUES (1, 'x', 0)")
+    assert "give --key" in export(db.url, "1,x,1\n1,y,2\n", "--export-mode", "upsert", status=2).stderr
+    export(db.url, "1,x,1\n1,y,2\n", "--export-mode", "upsert", "--key", "a,b")
+    assert db.run("SELECT * FROM t ORDER BY v") == ["1|x|1", "1|y|2"]
+
+
+@pytest.mark.parametrize("fixture", ["pg", "sqlite"])
+def test_generated_columns_are_left_to_the_database(export, request, fixture):
+    db = request.getfixturevalue(fixture)
+    db.run("CREATE TABLE t (id int, twice int GENERATED ALWAYS AS (2 * id) STORED, v text)")
+    export(db.url, "1,2,a\n")
+    export(db.url, "2,b\n")
+    assert db.run(ALL) == ["1|2|a", "2|4|b"]
+
+
+def test_sqlite_does_not_round_a_decimal(export, sqlite):
+    sqlite.run("CREATE TABLE t (id int, n DECIMAL(30, 2))")
+    error = export(sqlite.url, "1,100.10\n2,12345678901234567890.12\n", status=1).stderr
+    assert "line 2: SQLite would round" in error
+
+
+def test_a_constraint_that_fails_at_the_commit_is_a_plain_failure(export, db, tmp_path):
+    db.run("CREATE TABLE t (id int PRIMARY KEY, up int REFERENCES t DEFERRABLE INITIALLY DEFERRED)")
+    state = ["--state", tmp_path / "state"]
+    assert "foreign key" in export(db.url, "1,2\n", *state, status=1).stderr.lower()
+    assert db.run(ALL) == []
+    assert export(db.url, "1,2\n2,1\n", *state).column("rows") == [2]
+
+
+@pytest.mark.parametrize("delivers", [True, False])
+def test_a_lost_commit_is_settled(export, pg, delivers):
+    pg.run(TABLE)
+    with Interrupter(pg, b"COMMIT\0", delivers=delivers, then="cut") as way:
+        export(way.url, "1,a,1\n", status=0 if delivers else 1)
+        assert way.struck.is_set()
+    assert pg.run(ALL) == (["1|a|1"] if delivers else [])
+
+
+@pytest.mark.parametrize("delivers", [True, False])
+def test_an_export_that_is_killed_at_its_commit_happens_once(howdah, place, pg, delivers):
+    pg.run("CREATE TABLE t (id int)")
+    place.write("a.csv", "1\n")
+    with Interrupter(pg, b"COMMIT\0", delivers=delivers, then="silence") as way:
+        job = ["extract", place.url(), "--to", way.url, "--table", "t", "--state", "state"]
+        running = howdah.popen(*job)
+        assert way.struck.wait(60)
+        running.kill()
+        place.write("b.csv", "2\n")
+        assert howdah.ok(*job).column("rows") == [1 if delivers else 2]
+        assert howdah.ok(*job, "--export-mode", "replace", "--allow-empty").column("rows") == [0]
+    assert pg.run(ALL) == ["1", "2"]
+
+
+def put_in_doubt(state, witness):
+    first, *files = map(json.loads, state.read_text().splitlines())
+    lines = [first | {"witness": witness}, *(each | {"in_doubt": True} for each in files)]
+    state.write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+
+def test_sqlite_remembers_the_commits_of_a_state(howdah, local, sqlite, tmp_path):
+    sqlite.run("CREATE TABLE t (id int)")
+    job = ["extract", local.write("a.csv", "1\n"), "--to", sqlite.url, "--table", "t", "--state", "s"]
+    howdah.ok(*job)
+    [witness] = sqlite.run("SELECT id FROM howdah_commits")
+    put_in_doubt(tmp_path / "s", witness)
+    assert howdah.ok(*job).column("rows") == [0]
+    put_in_doubt(tmp_path / "s", "never committed")
+    assert howdah.ok(*job).column("rows") == [1]
+
+
+@pytest.mark.parametrize("driver", ["odbc", "another server"])
+def test_an_outcome_that_cannot_be_learned_stops_the_next_run(howdah, local, pg, tmp_path, driver):
+    pg.run("CREATE TABLE t (id int)")
+    url = pg.odbc() if driver == "odbc" else pg.url
+    job = ["extract", local.write("a.csv", "1\n"), "--to", url, "--table", "t", "--state", "s"]
+    howdah.ok(*job)
+    put_in_doubt(tmp_path / "s", "700@1.5")
+    assert "cannot say how that ended" in howdah(*job, status=1).stderr
+    assert pg.run(ALL) == ["1"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--table t",
+        "--to sqlite:x",
+        "--to sqlite:x --table t --output o",
+        "--to sqlite:x --table t --header",
+        "--to sqlite:x --table t --key id",
+    ],
+)
+def test_wrong_options_are_refused(howdah, local, options):
+    howdah("extract", local.write("a.csv", "1\n"), *options.split(), status=2)
