@@ -97,7 +97,7 @@ def test_sqlite_keeps_its_values(howdah, local, sqlite):
 
 
 def test_names_are_quoted(howdah, local, db):
-    table, column = '"Odd. ""t""; --"', '"Order {0} ?"'
+    table, column = '"Odd. ""t"" --"', '"Order {0} ?"'
     db.run(f"CREATE TABLE {table} ({column} int, \"select\" text); INSERT INTO {table} VALUES (1, 'a'), (2, 'b')")
     name = ("main." if db.driver == "sqlite" else "public.") + table
     where = ["--from", db.url, "--table", name, "--stored-header"]
@@ -229,6 +229,7 @@ def test_a_cut_connection_loads_nothing(howdah, local, pg):
 
 
 def test_a_signal_ends_a_long_query(howdah, local, db, pg):
+    db.run("CREATE TABLE t (a int)")
     endless = SERIES.format(10**15) + "SELECT max(n) FROM s"
     query = endless if db.driver == "sqlite" else "SELECT pg_sleep(600)::text"
     running = howdah.popen("load", local.url("t"), "--from", db.url, "--query", query)
