@@ -15,7 +15,9 @@ ALL = "SELECT * FROM t ORDER BY id"
 def export(howdah, local):
     def run(url, text, *options, status=0):
         local.write("in/b.csv", text)
-        return howdah("extract", local.url("in"), "--to", url, "--table", "t", *options, status=status)
+        return howdah(
+            "extract", local.url("in"), "--to", url, "--table", "t", *options, status=status
+        )
 
     return run
 
@@ -87,14 +89,19 @@ def test_in_an_upsert_the_last_row_of_a_key_counts(export, db):
     upsert = ["--export-mode", "upsert", "--stored-header"]
     export(db.url, "id,v\n2,first\n3,first\n2,last\n3,\n", *upsert)
     export(db.url, "id\n1\n4\n", *upsert, "--key", "ID")
-    assert "line 3: the key column id is null" in export(db.url, "id,v\n1,a\n,b\n", *upsert, status=1).stderr
+    assert (
+        "line 3: the key column id is null"
+        in export(db.url, "id,v\n1,a\n,b\n", *upsert, status=1).stderr
+    )
     assert "no column 'id'" in export(db.url, "v\na\n", *upsert, status=2).stderr
     assert db.run(ALL) == ["1|old|1", "2|last|2", "3||7", "4||7"]
 
 
 def test_an_upsert_by_two_columns(export, db):
     db.run("CREATE TABLE t (a int, b text, v int, UNIQUE (a, b)); INSERT INTO t VALUES (1, 'x', 0)")
-    assert "give --key" in export(db.url, "1,x,1\n1,y,2\n", "--export-mode", "upsert", status=2).stderr
+    assert (
+        "give --key" in export(db.url, "1,x,1\n1,y,2\n", "--export-mode", "upsert", status=2).stderr
+    )
     export(db.url, "1,x,1\n1,y,2\n", "--export-mode", "upsert", "--key", "a,b")
     assert db.run("SELECT * FROM t ORDER BY v") == ["1|x|1", "1|y|2"]
 
@@ -154,7 +161,16 @@ def put_in_doubt(state, witness):
 
 def test_sqlite_remembers_the_commits_of_a_state(howdah, local, sqlite, tmp_path):
     sqlite.run("CREATE TABLE t (id int)")
-    job = ["extract", local.write("a.csv", "1\n"), "--to", sqlite.url, "--table", "t", "--state", "s"]
+    job = [
+        "extract",
+        local.write("a.csv", "1\n"),
+        "--to",
+        sqlite.url,
+        "--table",
+        "t",
+        "--state",
+        "s",
+    ]
     howdah.ok(*job)
     [witness] = sqlite.run("SELECT id FROM howdah_commits")
     put_in_doubt(tmp_path / "s", witness)

@@ -90,7 +90,9 @@ def test_a_transaction_that_commits_a_lower_id_late_is_waited_for(howdah, local,
 
 @pytest.mark.parametrize("kind", ["timestamp", "timestamptz"])
 def test_a_transaction_that_has_yet_to_write_its_now_is_waited_for(howdah, local, pg, kind):
-    pg.run(f"CREATE TABLE t (id int, at {kind} DEFAULT now()); INSERT INTO t VALUES (0, '2020-01-01')")
+    pg.run(
+        f"CREATE TABLE t (id int, at {kind} DEFAULT now()); INSERT INTO t VALUES (0, '2020-01-01')"
+    )
     job = Job(howdah, local, pg.url, "at")
     with pg.transaction("SELECT 1", "INSERT INTO t VALUES (1)"):
         assert job() == 1
@@ -144,7 +146,9 @@ def test_a_directory_without_a_mark_needs_a_last_value(howdah, local, db):
 
 
 def test_a_mark_belongs_to_one_column_of_one_table(howdah, local, sqlite):
-    sqlite.run("CREATE TABLE t (id int, n int); CREATE TABLE u (id int); INSERT INTO t VALUES (1, 2)")
+    sqlite.run(
+        "CREATE TABLE t (id int, n int); CREATE TABLE u (id int); INSERT INTO t VALUES (1, 2)"
+    )
     job = Job(howdah, local, sqlite.url, "id")
     assert job() == 1
     assert "by column id" in Job(howdah, local, sqlite.url, "n").refused(status=2)

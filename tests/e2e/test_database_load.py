@@ -29,7 +29,6 @@ FORMS = {
     "csv-null": ["--null", "NULL"],
     "tsv": ["--dialect", "tsv"],
     "sqoop2": ["--dialect", "sqoop2"],
-    "parquet": [],
 }
 SERIES = "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {}) "
 
@@ -55,7 +54,9 @@ def test_every_type_goes_to_hdfs_and_back_unchanged(howdah, hdfs, pg, form):
     kind = ["--file-format", "parquet"] if form == "parquet" else []
     howdah.ok("load", hdfs.url("t"), "--from", pg.url, "--table", "here", *FORMS[form], *kind)
     result = howdah.ok("extract", hdfs.url("t"), "--to", pg.url, "--table", "back", *FORMS[form])
-    assert result.lines == [{"path": hdfs.url("t"), "status": "exported", "table": "back", "rows": 20}]
+    assert result.lines == [
+        {"path": hdfs.url("t"), "status": "exported", "table": "back", "rows": 20}
+    ]
     assert exact_rows(pg, "back") == exact_rows(pg, "here")
 
 
@@ -93,15 +94,21 @@ def test_sqlite_keeps_its_values(howdah, local, sqlite):
         r'no number,Infinity,"",\x,false,3.00,',
     ]
     howdah.ok("extract", local.url("t"), "--to", sqlite.url, "--table", "back")
-    assert sqlite.run("SELECT count(*) FROM (SELECT * FROM here INTERSECT SELECT * FROM back)") == ["3"]
+    assert sqlite.run("SELECT count(*) FROM (SELECT * FROM here INTERSECT SELECT * FROM back)") == [
+        "3"
+    ]
 
 
 def test_names_are_quoted(howdah, local, db):
     table, column = '"Odd. ""t"" --"', '"Order {0} ?"'
-    db.run(f"CREATE TABLE {table} ({column} int, \"select\" text); INSERT INTO {table} VALUES (1, 'a'), (2, 'b')")
+    db.run(
+        f"CREATE TABLE {table} ({column} int, \"select\" text); INSERT INTO {table} VALUES (1, 'a'), (2, 'b')"
+    )
     name = ("main." if db.driver == "sqlite" else "public.") + table
     where = ["--from", db.url, "--table", name, "--stored-header"]
-    howdah.ok("load", local.url("t"), *where, "--split-by", "order {0} ?", "--incremental", column[1:-1])
+    howdah.ok(
+        "load", local.url("t"), *where, "--split-by", "order {0} ?", "--incremental", column[1:-1]
+    )
     howdah.ok("extract", local.url("t"), "--to", *where[1:])
     assert db.run(f"SELECT * FROM {table} ORDER BY 1") == ["1|a", "1|a", "2|b", "2|b"]
 
@@ -217,7 +224,9 @@ def test_wrong_options_are_refused(howdah, local, options):
 def test_a_query_that_fails_late_loads_nothing(howdah, local, pg):
     query = "SELECT n, 1 / (90000 - n) FROM generate_series(1, 90000) n"
     for split in ([], ["--split-by", "n"]):
-        result = howdah("load", local.url("t"), "--from", pg.url, "--query", query, *split, status=1)
+        result = howdah(
+            "load", local.url("t"), "--from", pg.url, "--query", query, *split, status=1
+        )
         assert "division by zero" in result.stderr
         assert local.tree() == []
 

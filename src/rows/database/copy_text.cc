@@ -1,11 +1,7 @@
 #include "rows/database/copy_text.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
+#include <utility>
 
-#include "base/text.h"
 #include "rows/text/parser.h"
 
 namespace howdah::rows::database {
@@ -46,41 +42,15 @@ void RowCounter::for_each(std::string_view text, std::size_t width,
 }
 
 std::string binary_text(std::string_view bytes) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string text = "\\x";
-  text.reserve(2 + (2 * bytes.size()));
-  for (const char byte : bytes) {
-    text += digits[static_cast<unsigned char>(byte) / 16];
-    text += digits[static_cast<unsigned char>(byte) % 16];
-  }
+  std::string text = "\\x" + std::string(2 * bytes.size(), '0');
+  write_hex(bytes, text.data() + 2);
   return text;
 }
 
 std::string binary_value(std::string_view text) {
-  if (!text.starts_with("\\x") || text.size() % 2 != 0) return std::string(text);
-  std::string bytes;
-  for (const char* pair = text.data() + 2; pair != text.data() + text.size(); pair += 2) {
-    unsigned char byte = 0;
-    if (std::from_chars(pair, pair + 2, byte, 16).ptr != pair + 2) return std::string(text);
-    bytes += static_cast<char>(byte);
-  }
-  return bytes;
-}
-
-template <class Float>
-std::string float_text(Float number) {
-  if (std::isnan(number)) return "NaN";
-  if (std::isinf(number)) return number < 0 ? "-Infinity" : "Infinity";
-  return fmt::to_string(number);
-}
-template std::string float_text(float);
-template std::string float_text(double);
-
-std::optional<bool> boolean_value(std::string_view text) {
-  static constexpr auto words = std::to_array<std::string_view>(
-      {"false", "true", "f", "t", "0", "1", "no", "yes", "n", "y", "off", "on"});
-  const auto* const word = std::ranges::find(words, to_lower(text));
-  return word != words.end() ? std::optional((word - words.begin()) % 2 == 1) : std::nullopt;
+  std::string bytes(text.size() / 2, 0);
+  const std::optional<std::size_t> size = parse_binary(text, bytes.data());
+  return size ? std::move(bytes).substr(0, *size) : std::string(text);
 }
 
 }  // namespace howdah::rows::database

@@ -2,7 +2,9 @@
 // Values have the forms of column_type.h, but a driver may give a boolean as t or f.
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -15,6 +17,7 @@
 #include "rows/row.h"
 #include "rows/text/formatter.h"
 #include "rows/text/layout.h"
+#include "rows/types/numbers.h"
 
 namespace howdah::rows::database {
 
@@ -84,9 +87,9 @@ std::string binary_text(std::string_view bytes);
 std::string binary_value(std::string_view text);
 
 template <class Float>
-std::string float_text(Float number);
-
-/// Takes what PostgreSQL takes, such as true, T, yes and 1.
-std::optional<bool> boolean_value(std::string_view text);
+std::string float_text(Float number) {
+  std::array<char, max_value_text> text{};
+  return {text.data(), write_float(number, text.data())};
+}
 
 }  // namespace howdah::rows::database

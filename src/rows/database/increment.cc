@@ -86,6 +86,7 @@ Increment::Increment(ReadSession& session, Source source, const IncrementOptions
            .source = source_.name,
            .column = column,
            .key = sql.list(source_.key)};
+  is_by_day_ = source_.columns.types[index].type == Type::date;
   const bool is_given = !options.mark && options.last_value;
   if (options.mark) resume(*options.mark);
   if (is_given) {
@@ -136,7 +137,7 @@ void Increment::resume(const std::string& mark) {
 void Increment::add_greatest(const Scalar& value, const Ties* before) {
   next_.value = value;
   // A day goes on getting rows, which could then not be told from these.
-  if (value.type == Type::date && before != nullptr && before->count == before->digests.size() &&
+  if (is_by_day_ && before != nullptr && before->count == before->digests.size() &&
       count(value) > Ties::max_digests) {
     next_.at_value = *before;
     note_ = fmt::format("more than {} rows have {} = {}; they are loaded once a later date appears",

@@ -59,6 +59,7 @@ class Increment {
 
   ReadSession& session_;
   Source source_;
+  bool is_by_day_ = false;
   Mark last_;
   Mark next_;
   /// Takes the rows of a group that will not be looked at again.

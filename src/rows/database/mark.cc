@@ -1,24 +1,18 @@
 #include "rows/database/mark.h"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "rows/types/schema.h"
 
 namespace howdah::rows::database {
 namespace {
 
 constexpr int version = 1;
 constexpr std::size_t digest_size = sizeof(std::uint64_t);
-
-/// In the order of `Type`.
-constexpr auto type_names = std::to_array<std::string_view>(
-    {"text", "boolean", "int8", "int16", "int32", "int64", "float32", "float64", "decimal", "date",
-     "time", "timestamp", "timestamp_tz", "binary"});
 
 void write_ties(JsonWriter& json, std::string_view name, const Ties& ties) {
   std::string bytes;
@@ -66,7 +60,7 @@ std::string format_mark(const Mark& mark) {
       .field("source", mark.source)
       .field("column", mark.column);
   if (mark.value) {
-    json.field("type", type_names.at(std::to_underlying(mark.value->type)))
+    json.field("type", type_name(ColumnType{.type = mark.value->type}))
         .field("value", mark.value->text);
   }
   json.field("key", mark.key);
@@ -89,10 +83,9 @@ Mark parse_mark(std::string_view text) {
             .at_value = read_ties(json, "at_value"),
             .nulls = read_ties(json, "nulls")};
   if (json.header("type")) {
-    const auto* const type = std::ranges::find(type_names, member(json, "type"));
-    if (type == type_names.end()) refuse("type");
-    mark.value =
-        Scalar{.text = member(json, "value"), .type = static_cast<Type>(type - type_names.begin())};
+    const std::optional<ColumnType> type = parse_type(member(json, "type"));
+    if (!type) refuse("type");
+    mark.value = Scalar{.text = member(json, "value"), .type = type->type};
   }
   return mark;
 }

@@ -178,7 +178,7 @@ void Prepared::bind(std::size_t index, std::optional<std::string_view> text, Typ
   std::string_view shown = text.value_or("");
   const bool is_binary = type == Type::binary;
   if (text && type == Type::boolean) {
-    const std::optional<bool> truth = boolean_value(shown);
+    const std::optional<bool> truth = parse_boolean(shown);
     if (!truth) fail(ErrorCode::bad_input, "'{}' is not a boolean", shown);
     shown = *truth ? "1" : "0";
   }

@@ -167,18 +167,19 @@ Connection::Connection(const Address& address, std::string_view application)
 
 void Connection::begin(std::string_view start) {
   // All is local to the transaction, so nothing stays behind on a pooler's connection. The last
-  // three are changed only where they are off; the very last stops a statement whose client has
-  // gone.
-  const std::string script = fmt::format(
-      "{}; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = "
-      "'UTC'; SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL "
-      "standard_conforming_strings = on; SET LOCAL synchronize_seqscans = off; SET LOCAL "
-      "idle_in_transaction_session_timeout = 0; SET LOCAL xmloption = content; SET LOCAL "
-      "array_nulls = on; SELECT pg_catalog.set_config(name, wanted, true) FROM (VALUES "
-      "('lock_timeout', '0', '{}s'), ('synchronous_commit', 'off', 'local'), "
-      "('client_connection_check_interval', '0', '1s')) howdah(name, lax, wanted) WHERE "
-      "pg_catalog.current_setting(name, true) = lax",
-      start, lock_timeout.count());
+  // three are changed only where they are off. The very last stops a statement whose client has
+  // gone, and is an error on Windows.
+  const std::string script = fmt::format(R"({};
+SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = 'UTC';
+SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL array_nulls = on;
+SET LOCAL xmloption = content; SET LOCAL standard_conforming_strings = on;
+SET LOCAL synchronize_seqscans = off; SET LOCAL idle_in_transaction_session_timeout = 0;
+SELECT set_config(name, wanted, true) FROM (VALUES
+  ('lock_timeout', '0', '{}s'),
+  ('synchronous_commit', 'off', 'local'),
+  ('client_connection_check_interval', CASE WHEN version() ~ 'linux' THEN '0' END, '1s')
+) howdah(name, lax, wanted) WHERE current_setting(name, true) = lax)",
+                                         start, lock_timeout.count());
   check(pq().PQsendQuery(connection_.get(), script.c_str()) != 0);
   last_reply();
 }

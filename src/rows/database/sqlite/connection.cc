@@ -6,12 +6,11 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <thread>
 
 #include "base/shared_library.h"
-#include "base/text.h"
 #include "rows/database/copy_text.h"
 #include "rows/database/drivers.h"
+#include "rows/types/schema.h"
 
 namespace howdah::rows::database::sqlite {
 namespace {
@@ -80,38 +79,20 @@ std::optional<Number> number_in(std::string_view text) {
   return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
-/// The first word that a declared type holds decides, much as for SQLite's own affinities.
+/// Whatever size is declared, SQLite's numbers have 64 bits.
 ColumnType declared_type(const char* declaration) {
-  static constexpr auto words = std::to_array<std::pair<std::string_view, Type>>(
-      {{"interval", Type::text},
-       {"point", Type::text},
-       {"int", Type::int64},
-       {"char", Type::text},
-       {"text", Type::text},
-       {"blob", Type::binary},
-       {"real", Type::float64},
-       {"floa", Type::float64},
-       {"doub", Type::float64},
-       {"bool", Type::boolean},
-       {"timestamptz", Type::timestamp_tz},
-       {"timestamp with time zone", Type::timestamp_tz},
-       {"timestamp", Type::timestamp},
-       {"datetime", Type::timestamp},
-       {"date", Type::date},
-       {"time", Type::time}});
-  const std::string name = to_lower(declaration != nullptr ? declaration : "");
-  if (name.starts_with("decimal") || name.starts_with("numeric")) {
-    const std::string_view sizes = std::string_view(name).substr(name.find('(') + 1);
-    const auto numbers = split(sizes.substr(0, sizes.find(')')), ',');
-    const auto number = [&](std::size_t at) {
-      return at < numbers.size() ? number_in<long>(trim(numbers[at])).value_or(0) : 0;
-    };
-    return decimal_type(number(0), number(1));
+  const ColumnType declared =
+      parse_type(declaration != nullptr ? declaration : "").value_or(ColumnType());
+  switch (declared.type) {
+    case Type::int8:
+    case Type::int16:
+    case Type::int32:
+      return {.type = Type::int64};
+    case Type::float32:
+      return {.type = Type::float64};
+    default:
+      return declared;
   }
-  for (const auto& [word, type] : words) {
-    if (name.contains(word)) return {.type = type};
-  }
-  return {};
 }
 
 /// `digits`, with zeros added until `scale` of them follow the point.
@@ -232,7 +213,7 @@ void Prepared::bind(std::size_t index, std::optional<std::string_view> text, Typ
       const std::string bytes = binary_value(*text);
       return api().sqlite3_bind_blob64(handle, place, bytes.data(), bytes.size(), SQLITE_TRANSIENT);
     }
-    if (const auto truth = type == Type::boolean ? boolean_value(*text) : std::nullopt) {
+    if (const auto truth = type == Type::boolean ? parse_boolean(*text) : std::nullopt) {
       return api().sqlite3_bind_int64(handle, place, *truth ? 1 : 0);
     }
     const bool is_exact = type == Type::int64 || type == Type::decimal;
