@@ -312,6 +312,19 @@ def test_records_that_are_no_rows(howdah, hadoop, tmp_path, classes, row, cause)
     assert result.stdout == b""
 
 
+def test_sequence_files_as_sqoop2_and_hive_write_them(howdah, hadoop, tmp_path):
+    rows = b'1,"it\'s\n""here""",\n'
+    record = r"""1,'it\'s\n\"here\"',NULL"""
+    hadoop.write_sequence(tmp_path / "a", [record], "BLOCK")
+    assert extract(howdah, tmp_path / "a", "--dialect", "sqoop2") == rows
+    options = ["--file-format", "sequence", "--dialect", "sqoop2"]
+    part = load(howdah, tmp_path / "t", *options, text=rows)
+    assert hadoop.read_sequence(part) == ("Text NONE", [record])
+
+    hadoop.write_sequence(tmp_path / "b", ['1\x01"a\x01\\N'], classes=("BytesWritable", "Text"))
+    assert extract(howdah, tmp_path / "b", "--dialect", "hive") == b'1,"""a",\n'
+
+
 def test_sequence_files_with_headers_among_text(howdah, place):
     options = ["--header", "--stored-header", "--append"]
     sequence = ["--file-format", "SEQUENCE_FILE", "--compress", "zstd", "--parts", 2]

@@ -1,5 +1,7 @@
 #include "ops/table/options.h"
 
+#include <fmt/format.h>
+
 #include "base/text.h"
 #include "ops/table/database_options.h"
 

@@ -7,14 +7,6 @@
 
 namespace howdah::rows {
 
-std::unique_ptr<Source> view_source(std::string_view bytes) {
-  return make_source([bytes](std::span<char> buffer) mutable {
-    const std::size_t got = bytes.copy(buffer.data(), buffer.size());
-    bytes.remove_prefix(got);
-    return got;
-  });
-}
-
 std::string_view BinaryInput::peek(std::size_t count) {
   constexpr std::size_t least_read = std::size_t{96} << 10;
   const std::string_view held = file_.peek(0);

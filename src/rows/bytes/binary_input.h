@@ -23,12 +23,9 @@ void append_number(T number, Buffer& out) {
 }
 
 /// For C libraries, which take unsigned bytes and often lack `const`.
-inline unsigned char* c_bytes(const char* bytes) {
-  return reinterpret_cast<unsigned char*>(const_cast<char*>(bytes));  // NOLINT(*-const-cast)
+inline unsigned char* c_bytes(std::span<const char> bytes) {
+  return reinterpret_cast<unsigned char*>(const_cast<char*>(bytes.data()));  // NOLINT(*-const-cast)
 }
-
-/// `bytes`, which must outlive it.
-std::unique_ptr<Source> view_source(std::string_view bytes);
 
 /// A file of some binary format. Its errors name both. Views are followed by `padding`, and are
 /// valid until the next call that looks at more bytes.
@@ -51,7 +48,7 @@ class BinaryInput {
   /// Big-endian.
   template <std::unsigned_integral T>
   T number() {
-    return hadoop::load_big_endian<T>(take(sizeof(T)).data());
+    return hadoop::load_big_endian<T>(&take(sizeof(T)).front());
   }
   /// Checks, without taking it, that a stream starts here with as much of `magic` as there is.
   void expect_start(std::string_view magic);

@@ -39,7 +39,7 @@ constexpr std::size_t block_input = 700'000;
 /// Joins blocks into a stream.
 class StreamBuilder {
  public:
-  void add_block(const char* bytes, std::uint64_t at, std::uint64_t count) {
+  void add_block(std::string_view bytes, std::uint64_t at, std::uint64_t count) {
     constexpr std::uint64_t step = 48;
     crc_ = add_crc(crc_, static_cast<std::uint32_t>(bits_at(bytes, at + mark_bits, crc_bits)));
     for (const std::uint64_t end = at + count; at < end; at += step) {
@@ -95,11 +95,11 @@ class Bzip2Compressor final : public Compressor {
   void write(std::string_view /*bytes*/, std::string_view frame) override {
     constexpr std::uint64_t begin = 8 * header_size;
     while (!frame.empty()) {
-      const std::size_t size = hadoop::load_big_endian<std::uint32_t>(frame.data());
+      const std::size_t size = hadoop::load_big_endian<std::uint32_t>(&frame.front());
       frame.remove_prefix(sizeof(std::uint32_t));
       std::uint64_t end = (8 * size) - mark_bits - crc_bits;
-      while (bits_at(frame.data(), end, mark_bits) != end_mark) --end;
-      stream_.add_block(frame.data(), begin, end - begin);
+      while (bits_at(frame, end, mark_bits) != end_mark) --end;
+      stream_.add_block(frame, begin, end - begin);
       frame.remove_prefix(size);
     }
     flush();
@@ -154,11 +154,12 @@ class BlockSource final : public Source {
 
 }  // namespace
 
-std::uint64_t bits_at(const char* bytes, std::uint64_t at, unsigned count) {
-  return (hadoop::load_big_endian<std::uint64_t>(bytes + (at / 8)) << (at % 8)) >> (64 - count);
+std::uint64_t bits_at(std::string_view bytes, std::uint64_t at, unsigned count) {
+  if (at / 8 >= bytes.size()) return 0;
+  return (hadoop::load_big_endian<std::uint64_t>(&bytes[at / 8]) << (at % 8)) >> (64 - count);
 }
 
-std::unique_ptr<Source> open_block(const char* bytes, std::uint64_t at, std::uint64_t count,
+std::unique_ptr<Source> open_block(std::string_view bytes, std::uint64_t at, std::uint64_t count,
                                    const std::string& name) {
   StreamBuilder stream;
   stream.add_block(bytes, at, count);

@@ -22,7 +22,7 @@ inline constexpr unsigned crc_bits = 32;
 inline constexpr std::size_t header_size = 4;
 
 /// The `count` bits, from 1 to 56, at bit `at` of `bytes`, which are followed by padding.
-std::uint64_t bits_at(const char* bytes, std::uint64_t at, unsigned count);
+std::uint64_t bits_at(std::string_view bytes, std::uint64_t at, unsigned count);
 
 constexpr std::uint32_t add_crc(std::uint32_t stream, std::uint32_t block) {
   return std::rotl(stream, 1) ^ block;
@@ -30,7 +30,7 @@ constexpr std::uint32_t add_crc(std::uint32_t stream, std::uint32_t block) {
 
 /// The text of the block at these bits of `bytes`, which are copied. Reading throws `corrupt`,
 /// naming `name`, unless they are exactly one block.
-std::unique_ptr<Source> open_block(const char* bytes, std::uint64_t at, std::uint64_t count,
+std::unique_ptr<Source> open_block(std::string_view bytes, std::uint64_t at, std::uint64_t count,
                                    const std::string& name);
 
 }  // namespace howdah::rows::bzip2

@@ -38,7 +38,7 @@ std::optional<std::uint64_t> search(std::string_view bytes, std::uint64_t from) 
          offsets &= offsets - 1) {
       const std::uint64_t at = (8 * i) + static_cast<unsigned>(std::countr_zero(offsets));
       if (at < from || at + mark_bits > 8 * bytes.size()) continue;
-      const std::uint64_t bits = bits_at(bytes.data(), at, mark_bits);
+      const std::uint64_t bits = bits_at(bytes, at, mark_bits);
       if (bits == block_mark || bits == end_mark) return at;
     }
   }
@@ -48,8 +48,7 @@ std::optional<std::uint64_t> search(std::string_view bytes, std::uint64_t from) 
 }  // namespace
 
 std::uint32_t Bzip2Range::Segment::crc() const {
-  return static_cast<std::uint32_t>(
-      bits_at(bytes.view().data(), (begin % 8) + mark_bits, crc_bits));  // NOLINT(*-data-usage)
+  return static_cast<std::uint32_t>(bits_at(bytes.view(), (begin % 8) + mark_bits, crc_bits));
 }
 
 Bzip2Range::Bzip2Range(std::unique_ptr<Source> file, const std::string& name, std::uint64_t begin,
@@ -90,7 +89,7 @@ bool Bzip2Range::add_segment() {
   segment.is_last = !next_mark_;
   segment.end = next_mark_.value_or(8 * (input_.position() + ahead.size()));
   segment.bytes.append(ahead.substr(0, ((segment.end + 7) / 8) - input_.position()));
-  segment.is_block = bits_at(segment.bytes.data(), segment.begin % 8, mark_bits) == block_mark;
+  segment.is_block = bits_at(segment.bytes.view(), segment.begin % 8, mark_bits) == block_mark;
   input_.skip((segment.end / 8) - input_.position());
   if (segment.is_block) open(segment);
   segments_.push_back(std::move(segment));
@@ -98,7 +97,7 @@ bool Bzip2Range::add_segment() {
 }
 
 void Bzip2Range::open(Segment& segment) const {
-  segment.text = HeadStart(bzip2::open_block(segment.bytes.data(), segment.begin % 8,
+  segment.text = HeadStart(bzip2::open_block(segment.bytes.view(), segment.begin % 8,
                                              segment.end - segment.begin, input_.name()));
 }
 

@@ -34,10 +34,15 @@ std::string short_name(std::string_view name) {
 
 void Codec::compress(std::string_view bytes, Buffer& out) const {
   if (make_stream != nullptr) return make_stream(bytes, out);
+  // Two blocks of bzip2, and enough for the others.
+  constexpr std::size_t frame_size = 1'400'000;
   Buffer frame;
-  make_frame(bytes, frame);
   const auto compressor = start([&](std::string_view made) { out.append(made); });
-  compressor->write(bytes, frame.view());
+  for (std::size_t at = 0; at < bytes.size(); at += frame_size) {
+    frame.recycle();
+    make_frame(bytes.substr(at, frame_size), frame);
+    compressor->write(bytes.substr(at, frame_size), frame.view());
+  }
   compressor->finish();
 }
 

@@ -40,7 +40,7 @@ constexpr int memory_level = 8;
 
 void make_frame(std::string_view bytes, Buffer& out) {
   if (bytes.empty()) return;
-  z_stream stream{.next_in = c_bytes(bytes.data()), .avail_in = static_cast<uInt>(bytes.size())};
+  z_stream stream{.next_in = c_bytes(bytes), .avail_in = static_cast<uInt>(bytes.size())};
   if (zlib().deflateInit2_(&stream, level, Z_DEFLATED, -MAX_WBITS, memory_level, Z_DEFAULT_STRATEGY,
                            ZLIB_VERSION, sizeof stream) != Z_OK) {
     throw std::bad_alloc();
@@ -48,7 +48,7 @@ void make_frame(std::string_view bytes, Buffer& out) {
   const std::unique_ptr<z_stream, decltype(&deflateEnd)> ender(&stream, zlib().deflateEnd);
   const auto room = static_cast<uInt>((bytes.size() / 2) + padding);
   while (stream.avail_out == 0) {
-    stream.next_out = c_bytes(out.room(room));
+    stream.next_out = c_bytes({out.room(room), room});
     stream.avail_out = room;
     zlib().deflate(&stream, Z_SYNC_FLUSH);
     out.grow(room - stream.avail_out);
@@ -61,7 +61,7 @@ class DeflateCompressor final : public Compressor {
 
   void write(std::string_view bytes, std::string_view frame) override {
     if (bytes.empty()) return;
-    checksum_ = isal_adler32(checksum_, c_bytes(bytes.data()), bytes.size());
+    checksum_ = isal_adler32(checksum_, c_bytes(bytes), bytes.size());
     out_(frame);
   }
   void finish() override {
@@ -90,9 +90,9 @@ class DeflateSource final : public StreamSource {
   }
 
   Step step(std::string_view from, std::span<char> to) override {
-    stream_.next_in = c_bytes(from.data());
+    stream_.next_in = c_bytes(from);
     stream_.avail_in = static_cast<uInt>(from.size());
-    stream_.next_out = c_bytes(to.data());
+    stream_.next_out = c_bytes(to);
     stream_.avail_out = static_cast<uInt>(to.size());
     const int status = zlib().inflate(&stream_, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR) {

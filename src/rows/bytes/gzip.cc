@@ -84,9 +84,9 @@ class GzipSource final : public StreamSource {
   }
 
   Step step(std::string_view from, std::span<char> to) override {
-    state_.next_in = c_bytes(from.data());
+    state_.next_in = c_bytes(from);
     state_.avail_in = static_cast<std::uint32_t>(from.size());
-    state_.next_out = c_bytes(to.data());
+    state_.next_out = c_bytes(to);
     state_.avail_out = static_cast<std::uint32_t>(to.size());
     if (const int status = isal_inflate(&state_); status != ISAL_DECOMP_OK) {
       input().damaged(status == ISAL_INCORRECT_CHECKSUM ? "its checksum is wrong"

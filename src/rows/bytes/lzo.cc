@@ -52,10 +52,10 @@ constexpr std::size_t method_offset = 6;
 constexpr std::size_t flags_offset = 8;
 
 std::uint32_t adler(std::string_view bytes) {
-  return isal_adler32(1, c_bytes(bytes.data()), bytes.size());
+  return isal_adler32(1, c_bytes(bytes), bytes.size());
 }
 std::uint32_t crc(std::string_view bytes) {
-  return crc32_gzip_refl(0, c_bytes(bytes.data()), bytes.size());
+  return crc32_gzip_refl(0, c_bytes(bytes), bytes.size());
 }
 
 void make_lzop_frame(std::string_view bytes, Buffer& out) {

@@ -20,11 +20,13 @@ class Stretch {
   explicit Stretch(const SequenceFormatOptions& options)
       : codec_(options.codec), by_record_(options.by_record) {}
 
-  void add(std::string_view line) {
-    line.remove_suffix(1);
-    if (codec_ == nullptr) return add_plain(line);
+  /// Empties `line` as soon as it can, since a row may be long.
+  void add(Buffer& line) {
+    const std::string_view row = line.view().substr(0, line.size() - 1);
     const std::size_t start = texts_.size();
-    append_text(line, texts_);
+    codec_ == nullptr ? add_plain(row) : append_text(row, texts_);
+    line.recycle();
+    if (codec_ == nullptr) return;
     if (by_record_) return add_compressed_value();
     append_length(texts_.size() - start, lengths_);
     ++count_;
@@ -33,10 +35,11 @@ class Stretch {
   void seal() {
     if (count_ == 0) return;
     append_length(count_, bytes_);
-    const std::string value_lengths(count_, '\0');
-    for (const std::string_view stream :
-         {lengths_.view(), texts_.view(), std::string_view(value_lengths), ""sv}) {
-      append_text(compressed(stream), bytes_);
+    Buffer value_lengths;
+    for (std::size_t i = 0; i < count_; ++i) append_length(0, value_lengths);
+    Buffer values;
+    for (Buffer* stream : {&lengths_, &texts_, &value_lengths, &values}) {
+      append_text(compressed(*stream), bytes_);
     }
   }
 
@@ -59,18 +62,19 @@ class Stretch {
 
   void add_compressed_value() {
     constexpr auto empty_key = "\0\0\0\0"sv;
-    const std::string_view value = compressed(texts_.view());
-    texts_.recycle();
+    const std::string_view value = compressed(texts_);
     append_number(static_cast<std::uint32_t>(empty_key.size() + value.size()), bytes_);
     append_number(static_cast<std::uint32_t>(empty_key.size()), bytes_);
     bytes_.append(empty_key);
     bytes_.append(value);
   }
 
-  std::string_view compressed(std::string_view bytes) {
+  /// Empties `bytes`.
+  std::string_view compressed(Buffer& bytes) {
     throw_if_cancelled();
     stream_.recycle();
-    codec_->compress(bytes, stream_);
+    codec_->compress(bytes.view(), stream_);
+    bytes.recycle();
     return stream_.view();
   }
 
@@ -96,8 +100,7 @@ class SequencePack final : public Pack {
                 .offsets = batch.offsets.subspan(i, 1)};
       for (const Value& value : row.values) row.bytes += value.is_null() ? 0 : value.size;
       formatter_.append(row, line_);
-      stretch_.add(line_.view());
-      line_.recycle();
+      stretch_.add(line_);
     }
   }
   void seal() override { stretch_.seal(); }
@@ -129,7 +132,8 @@ class SequenceWriter final : public PackWriter {
     out_(start.view());
     if (options.header.empty()) return;
     Stretch names(options);
-    names.add(options.header);
+    Buffer line(options.header);
+    names.add(line);
     names.seal();
     write_stretch(names.bytes());
   }

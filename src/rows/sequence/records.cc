@@ -1,5 +1,7 @@
 #include "rows/sequence/records.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -17,6 +19,21 @@ constexpr std::size_t length_size = sizeof(std::uint32_t);
 
 std::size_t length_at(std::string_view bytes, std::size_t offset) {
   return hadoop::load_big_endian<std::uint32_t>(&bytes[offset]);
+}
+
+/// Gives `bytes` once, and their memory back to the system as it goes, so that a long row is not
+/// held both compressed and whole.
+std::unique_ptr<Source> drain(std::string_view bytes) {
+  constexpr std::uintptr_t step = std::uintptr_t{1} << 20;
+  const std::size_t before_page = -reinterpret_cast<std::uintptr_t>(bytes.data()) % step;
+  return make_source(
+      [bytes, given = std::size_t{0}, kept_from = before_page](std::span<char> buffer) mutable {
+        const std::size_t got = bytes.copy(buffer.data(), buffer.size(), given);
+        for (given += got; kept_from + step <= given; kept_from += step) {
+          ::madvise(c_bytes(bytes.substr(kept_from)), step, MADV_DONTNEED);
+        }
+        return got;
+      });
 }
 
 /// Whole records whose lengths have been checked, with no syncs.
@@ -39,7 +56,8 @@ class Records final : public RecordGroup {
   std::string_view expand(std::string_view stored) {
     constexpr std::size_t step = std::size_t{64} << 10;
     value_.recycle();
-    const std::unique_ptr<Source> source = codec_->decompress(view_source(stored), name_);
+    value_.room(stored.size());
+    const std::unique_ptr<Source> source = codec_->decompress(drain(stored), name_);
     while (const std::size_t got = source->read({value_.room(step), step})) {
       value_.grow(got);
       if (value_.size() > max_record_bytes) {
@@ -85,8 +103,7 @@ class Block final : public RecordGroup {
  private:
   void open() {
     for (const Buffer& stream : stored_) {
-      streams_.emplace_back(codec_.decompress(view_source(stream.view()), name_), name_,
-                            format_name);
+      streams_.emplace_back(codec_.decompress(drain(stream.view()), name_), name_, format_name);
     }
   }
 
@@ -164,8 +181,9 @@ std::unique_ptr<RecordGroup> RecordReader::read_block() {
   return std::make_unique<Block>(count, std::move(streams), *header_.codec, input_.name());
 }
 
-/// In steps, so that memory follows what the file holds and not what it claims.
+/// Room that the file claims but does not fill costs no memory.
 void RecordReader::copy(std::size_t count, Buffer& out) {
+  out.room(count);
   while (count > 0) {
     const std::string_view bytes = input_.peek(1).substr(0, count);
     if (bytes.empty()) input_.cut_short();

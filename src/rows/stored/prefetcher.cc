@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "rows/bytes/file_kind.h"
+#include "rows/file_text.h"
 #include "rows/stored/formats.h"
 #include "rows/stored/stretch.h"
 
@@ -108,10 +109,15 @@ OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& op
                                    : range.name,
             .text = open_stretch(stretch, reader->start(), options)};
   }
-  OpenedFile opened{.name = range.name, .records = open_records(range, head, options)};
+  // As text, a SequenceFile is not read as far as its first row, which may be long, before its
+  // turn.
+  const bool is_sequence = is_sequence_file(head);
+  OpenedFile opened{.name = range.name};
+  if (!is_sequence) opened.records = open_records(range, head, options);
   if (opened.records) return opened;
-  opened.text = open_text(stream_from(range, 0), range.name, options.encoding, options.codec.get());
-  if (codec_of(range.name, head, options.codec.get()) != nullptr) {
+  opened.text = open_file_text(stream_from(range, 0), range.name, options);
+  if (is_sequence ? range.length <= small_file
+                  : codec_of(range.name, head, options.codec.get()) != nullptr) {
     opened.text = read_early(std::move(opened.text), allowance.decompressed);
   }
   return opened;

@@ -28,6 +28,7 @@ TEST(Encoding, ACharacterMaySpanReads) {
 
 std::vector<std::string> read_all(Store& store, const std::vector<std::string>& paths) {
   std::vector<StoredFile> files;
+  files.reserve(paths.size());
   for (const std::string& path : paths) files.push_back({.path = path});
   const ReadOptions options;
   Prefetcher prefetcher(store, files, options);
