@@ -1,13 +1,14 @@
 #include "rows/text/type_forms.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
-#include <chrono>
-#include <iterator>
 #include <optional>
 
 #include "base/text.h"
 #include "rows/bytes/buffer.h"
+#include "rows/types/numbers.h"
+#include "rows/types/times.h"
 
 namespace howdah::rows {
 namespace {
@@ -18,11 +19,10 @@ constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
 
 /// Only if it is all of `text`.
-template <class Number>
-std::optional<Number> number_in(std::string_view text, int base = 10) {
-  Number number = 0;
+std::optional<int> integer_in(std::string_view text) {
+  int number = 0;
   const char* const end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number, base);
+  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
   return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
 }
 
@@ -35,88 +35,83 @@ bool has_shape(std::string_view text, std::string_view shape) {
 
 // Binary.
 
-void append_hex(unsigned char byte, std::string& out) {
-  constexpr std::string_view hex = "0123456789abcdef";
-  out += hex[byte >> 4U];
-  out += hex[byte & 0xfU];
+Outcome append_binary(std::string_view bytes, std::string& out) {
+  const std::size_t start = out.append("\\x").size();
+  out.resize(start + (2 * bytes.size()));
+  write_hex(bytes, &out[start]);
+  return Outcome::appended;
 }
 
-/// Calls `take` with each byte of a value such as \x00ff.
-Outcome each_byte(std::string_view value, auto take) {
-  if (!value.starts_with("\\x") || value.size() % 2 != 0) return Outcome::bad;
-  for (std::size_t at = 2; at < value.size(); at += 2) {
-    const auto byte = number_in<unsigned char>(value.substr(at, 2), 16);
-    if (!byte) return Outcome::bad;
-    take(*byte);
+/// The bytes of a value such as \x00ff.
+std::optional<std::string> bytes_of(std::string_view value) {
+  std::string bytes(value.size() / 2, '\0');
+  const std::optional<std::size_t> size = parse_binary(value, bytes.data());
+  if (!size) return std::nullopt;
+  bytes.resize(*size);
+  return bytes;
+}
+
+Outcome write_latin1(std::string_view value, std::string& out) {
+  const std::optional<std::string> bytes = bytes_of(value);
+  if (!bytes) return Outcome::bad;
+  for (const char each : *bytes) {
+    const auto byte = static_cast<unsigned char>(each);
+    if (byte >= 0x80) out += static_cast<char>(0xc0U | (byte >> 6U));
+    out += static_cast<char>(byte >= 0x80 ? byte & 0xbfU : byte);
   }
   return Outcome::appended;
 }
 
-Outcome write_latin1(std::string_view value, std::string& out) {
-  return each_byte(value, [&](unsigned char byte) {
-    if (byte >= 0x80) out += static_cast<char>(0xc0U | (byte >> 6U));
-    out += static_cast<char>(byte >= 0x80 ? byte & 0xbfU : byte);
-  });
-}
-
 Outcome read_latin1(std::string_view value, std::string& out) {
-  out += "\\x";
+  std::string bytes;
   for (std::size_t at = 0; at < value.size(); ++at) {
     unsigned byte = static_cast<unsigned char>(value[at]);
     if (byte >= 0x80) {
       if (byte > 0xc3 || utf8_length(value.substr(at)) != 2) return Outcome::bad;
       byte = (byte << 6U) | (static_cast<unsigned char>(value[++at]) & 0x3fU);
     }
-    append_hex(static_cast<unsigned char>(byte), out);
+    bytes += static_cast<char>(byte);
   }
-  return Outcome::appended;
+  return append_binary(bytes, out);
 }
 
 Outcome write_spaced_hex(std::string_view value, std::string& out) {
-  const std::size_t start = out.size();
-  return each_byte(value, [&](unsigned char byte) {
-    if (out.size() > start) out += ' ';
-    append_hex(byte, out);
-  });
+  if (!bytes_of(value)) return Outcome::bad;
+  for (std::size_t at = 2; at < value.size(); at += 2) {
+    out.append(at > 2 ? " " : "").append(value.substr(at, 2));
+  }
+  return Outcome::appended;
 }
 
 Outcome read_spaced_hex(std::string_view value, std::string& out) {
   if (!value.empty() && value.size() % 3 != 2) return Outcome::bad;
-  out += "\\x";
+  std::string joined = "\\x";
   for (std::size_t at = 0; at < value.size(); at += 3) {
-    const auto byte = number_in<unsigned char>(value.substr(at, 2), 16);
-    if (!byte || (at > 0 && value[at - 1] != ' ')) return Outcome::bad;
-    append_hex(*byte, out);
+    if (at > 0 && value[at - 1] != ' ') return Outcome::bad;
+    joined += value.substr(at, 2);
   }
-  return Outcome::appended;
+  const std::optional<std::string> bytes = bytes_of(joined);
+  return bytes ? append_binary(*bytes, out) : Outcome::bad;
 }
 
 Outcome write_base64(std::string_view value, std::string& out) {
-  std::string bytes;
-  const Outcome outcome =
-      each_byte(value, [&](unsigned char byte) { bytes += static_cast<char>(byte); });
-  out += encode_base64(bytes);
-  return outcome;
+  const std::optional<std::string> bytes = bytes_of(value);
+  if (!bytes) return Outcome::bad;
+  out += encode_base64(*bytes);
+  return Outcome::appended;
 }
 
 Outcome read_base64(std::string_view value, std::string& out) {
   const std::optional<std::string> bytes = decode_base64(value);
-  if (!bytes) return Outcome::bad;
-  out += "\\x";
-  for (const char byte : *bytes) append_hex(static_cast<unsigned char>(byte), out);
-  return Outcome::appended;
+  return bytes ? append_binary(*bytes, out) : Outcome::bad;
 }
 
 // Booleans and numbers.
 
 Outcome read_boolean(std::string_view value, std::string& out) {
-  const std::string word = to_lower(value);
-  const auto is_among = [&](std::initializer_list<std::string_view> words) {
-    return std::ranges::contains(words, std::string_view(word));
-  };
-  const bool is_true = is_among({"true", "t", "1", "on", "yes"});
-  if (!is_true && !is_among({"false", "f", "0", "off", "no"})) return Outcome::bad;
-  out += is_true ? "true" : "false";
+  const std::optional<bool> is_true = parse_boolean(value);
+  if (!is_true) return Outcome::bad;
+  out += *is_true ? "true" : "false";
   return Outcome::appended;
 }
 
@@ -126,7 +121,7 @@ Outcome read_decimal(std::string_view value, std::string& out) {
   const std::size_t mark = value.find('E');
   if (mark == npos) return Outcome::same;
   const auto exponent =
-      number_in<int>(value.substr(mark + (value.substr(mark).starts_with("E+") ? 2 : 1)));
+      integer_in(value.substr(mark + (value.substr(mark).starts_with("E+") ? 2 : 1)));
   const std::size_t sign = value.starts_with('-') ? 1 : 0;
   std::string figures(value.substr(sign, mark - sign));
   if (figures.size() > 1 && figures[1] != '.') return Outcome::same;
@@ -145,18 +140,17 @@ Outcome read_decimal(std::string_view value, std::string& out) {
 
 // Times.
 
-struct Moment {
+struct TimeText {
   /// A time, or a date and a time, to the second.
   std::string_view seconds;
   std::string_view fraction;
   std::string_view zone;
 };
 
-constexpr std::string_view date_and_time = "0000-00-00 00:00:00";
-
-std::optional<Moment> split_moment(std::string_view value) {
-  const std::string_view shape = value.size() > 2 && value[2] == ':' ? "00:00:00" : date_and_time;
-  Moment moment{.seconds = value.substr(0, shape.size())};
+std::optional<TimeText> split_moment(std::string_view value) {
+  const std::string_view shape =
+      value.size() > 2 && value[2] == ':' ? "00:00:00" : "0000-00-00 00:00:00";
+  TimeText moment{.seconds = value.substr(0, shape.size())};
   if (!has_shape(moment.seconds, shape)) return std::nullopt;
   moment.zone = value.substr(shape.size());
   if (moment.zone.starts_with('.')) {
@@ -169,7 +163,7 @@ std::optional<Moment> split_moment(std::string_view value) {
 /// With at least `least` digits of fraction, and with as many more as the value has.
 template <std::size_t least>
 Outcome write_moment(std::string_view value, std::string& out) {
-  const std::optional<Moment> moment = split_moment(value);
+  const std::optional<TimeText> moment = split_moment(value);
   if (!moment || (!moment->zone.empty() && moment->zone != "+00")) return Outcome::same;
   out.append(moment->seconds).append(".").append(moment->fraction);
   out.append(least - std::min(least, moment->fraction.size()), '0');
@@ -177,45 +171,23 @@ Outcome write_moment(std::string_view value, std::string& out) {
   return Outcome::appended;
 }
 
-/// False if it is no real moment, or if the year leaves the range of four digits.
-bool append_in_utc(const Moment& moment, std::string& out) {
-  namespace time = std::chrono;
-  const auto pair_at = [](std::string_view text, std::size_t at) {
-    return ((text[at] - '0') * 10) + (text[at + 1] - '0');
-  };
-  const std::string_view local = moment.seconds;
-  const time::year_month_day date = time::year((pair_at(local, 0) * 100) + pair_at(local, 2)) /
-                                    pair_at(local, 5) / pair_at(local, 8);
-  if (!date.ok() || pair_at(local, 11) > 23 || pair_at(local, 14) > 59) return false;
-  const int offset = (pair_at(moment.zone, 1) * 60) + pair_at(moment.zone, 3);
-  const auto utc =
-      time::sys_days(date) + time::minutes((pair_at(local, 11) * 60) + pair_at(local, 14) +
-                                           (moment.zone.starts_with('-') ? offset : -offset));
-  const auto midnight = time::floor<time::days>(utc);
-  const time::year_month_day day(midnight);
-  if (day.year() < time::year(1) || day.year() > time::year(9999)) return false;
-  const auto minutes = (utc - midnight).count();
-  fmt::format_to(std::back_inserter(out), "{:04}-{:02}-{:02} {:02}:{:02}{}",
-                 static_cast<int>(day.year()), static_cast<unsigned>(day.month()),
-                 static_cast<unsigned>(day.day()), minutes / 60, minutes % 60, local.substr(16));
-  return true;
-}
-
-template <bool with_zone>
 Outcome read_moment(std::string_view value, std::string& out) {
-  const std::optional<Moment> moment = split_moment(value);
-  if (!moment) return Outcome::same;
-  if (moment->zone.empty()) {
-    out += moment->seconds;
-  } else if (!with_zone || moment->seconds.size() != date_and_time.size() ||
-             (!has_shape(moment->zone, "+0000") && !has_shape(moment->zone, "-0000")) ||
-             !append_in_utc(*moment, out)) {
-    return Outcome::same;
-  }
+  const std::optional<TimeText> moment = split_moment(value);
+  if (!moment || !moment->zone.empty()) return Outcome::same;
+  out += moment->seconds;
   if (const std::size_t last = moment->fraction.find_last_not_of('0'); last != npos) {
     out.append(".").append(moment->fraction.substr(0, last + 1));
   }
-  if (!moment->zone.empty()) out += "+00";
+  return Outcome::appended;
+}
+
+Outcome read_zoned(std::string_view value, std::string& out) {
+  const std::optional<TimeText> moment = split_moment(value);
+  if (!moment || moment->zone.empty()) return read_moment(value, out);
+  const std::optional<std::int64_t> micros = parse_timestamp(value, true);
+  if (!micros) return Outcome::same;
+  std::array<char, max_value_text> text{};
+  out.append(text.data(), write_timestamp(moment_of<1'000'000>(*micros), true, text.data()));
   return Outcome::appended;
 }
 
@@ -244,9 +216,9 @@ Form sqoop2_form(Type type) {
       return {.read = read_decimal};
     case Type::time:
     case Type::timestamp:
-      return {.read = read_moment<false>, .write = write_moment<3>};
+      return {.read = read_moment, .write = write_moment<3>};
     case Type::timestamp_tz:
-      return {.read = read_moment<true>, .write = write_moment<3>};
+      return {.read = read_zoned, .write = write_moment<3>};
     default:
       return {};
   }
@@ -261,7 +233,7 @@ Form sqoop1_form(Type type) {
     case Type::boolean:
       return {null_if_empty<read_boolean>, nullptr, "true or false"};
     case Type::timestamp:
-      return {.read = null_if_empty<read_moment<false>>, .write = write_moment<1>};
+      return {.read = null_if_empty<read_moment>, .write = write_moment<1>};
     default:
       return {.read = null_if_empty<keep>};
   }
