@@ -19,6 +19,10 @@ class Kind(StrEnum):
     PUT_FILES = auto()  #: Copy a local directory of files to the cluster.
     EXTRACT = auto()  #: A local CSV file's rows, in order, to another.
     LOAD = auto()  #: A local CSV file's rows, in any order, to a local directory of gzip files.
+    LOAD_TEXT = auto()  #: The rows of a local directory of CSV files, to CSV on the cluster.
+    LOAD_PARQUET = auto()  #: The same to Parquet with Snappy, typed by sample_csv.SCHEMA.
+    EXTRACT_TEXT = auto()  #: The rows of CSV on the cluster, to a local CSV file or directory.
+    EXTRACT_PARQUET = auto()  #: The same from Parquet.
 
 
 @dataclass(frozen=True)
@@ -35,5 +39,8 @@ class Job:
     time_limit: int = 600
 
 
+TABLES_ON_CLUSTER = frozenset(
+    {Kind.LOAD_TEXT, Kind.LOAD_PARQUET, Kind.EXTRACT_TEXT, Kind.EXTRACT_PARQUET}
+)
 #: What an HDFS client can be expected to do.
-ON_CLUSTER = frozenset(Kind) - {Kind.INFO, Kind.PIPE, Kind.EXTRACT, Kind.LOAD}
+ON_CLUSTER = frozenset(Kind) - TABLES_ON_CLUSTER - {Kind.INFO, Kind.PIPE, Kind.EXTRACT, Kind.LOAD}

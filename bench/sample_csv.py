@@ -6,7 +6,21 @@ from datetime import datetime, timedelta
 
 from bench.terms import NULL
 
-COLUMN_COUNT = 10
+TYPES = {
+    "id": "bigint",
+    "customer": "int",
+    "placed": "timestamp",
+    "shipped": "date",
+    "quantity": "int",
+    "price": "decimal(10,2)",
+    "discount": "decimal(3,2)",
+    "status": "string",
+    "country": "string",
+    "remark": "string",
+}
+#: As `howdah load --schema` takes it.
+SCHEMA = ",".join(map(":".join, TYPES.items()))
+COLUMN_COUNT = len(TYPES)
 _BATCH = 2000
 _CHOICES = 200_000
 _STATUSES = ["delivered"] * 6 + ["shipped", "shipped", "pending", "returned", "cancelled"]

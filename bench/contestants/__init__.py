@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bench.contestant import Contestant
-from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, rclone
+from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, rclone, spark
 
 _ALL: list[type[Contestant]] = [
     howdah.HowdahCommand,
@@ -16,6 +16,7 @@ _ALL: list[type[Contestant]] = [
     go.GoClient,
     rclone.Rclone,
     duckdb.DuckDb,
+    spark.Spark,
     floors.Copy,
     floors.SyncedCopy,
 ]

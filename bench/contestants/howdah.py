@@ -2,10 +2,12 @@
 
 import shlex
 import subprocess
+from pathlib import Path
 
 from bench.contestant import Command
 from bench.jobs import ON_CLUSTER, Job, Kind
 from bench.results import Role
+from bench.sample_csv import SCHEMA
 from bench.terms import DELETE_GLOB, NULL
 from bench.warm import Warm
 from tools.workspace import built_program
@@ -26,6 +28,11 @@ def _copy(howdah: str, source: str, target: str, mode: str = "create") -> list[s
 def _copy_files(howdah: str, source: str, target: str) -> list[str]:
     write = [*_copy(howdah, "${path}", target + "/${name}"), "--stdin"]
     return _pipeline([howdah, "list", source], write)
+
+
+def _load(howdah: str, job: Job) -> list[str]:
+    inputs = sorted(map(str, Path(job.source).iterdir()))
+    return [howdah, "load", job.url + job.target, "--input-null", NULL, "--input", *inputs]
 
 
 class HowdahCommand(Command):
@@ -67,6 +74,13 @@ class HowdahCommand(Command):
             case Kind.LOAD:
                 options = ["--input", job.source, "--input-null", NULL, "--compress", "gzip"]
                 return [howdah, "load", local_target, *options]
+            case Kind.LOAD_TEXT:
+                return _load(howdah, job)
+            case Kind.LOAD_PARQUET:
+                parquet = ["--file-format", "parquet", "--compress", "snappy", "--schema", SCHEMA]
+                return [*_load(howdah, job), *parquet]
+            case Kind.EXTRACT_TEXT | Kind.EXTRACT_PARQUET:
+                return [howdah, "extract", remote_source, "--output", job.target]
 
 
 class HowdahApi(Warm):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bench.workload import Row
-from bench.workloads import deleting, listing, memory, production, rows, scale, transfers
+from bench.workloads import deleting, listing, memory, production, rows, scale, tables, transfers
 
 #: In running order. Memory is the last on its cluster, because it restarts the NameNode.
 ROWS: Mapping[str, Row] = {
@@ -16,6 +16,7 @@ ROWS: Mapping[str, Row] = {
     "7": Row([transfers.PutFiles, transfers.GetFiles]),
     "8": Row([rows.Extract]),
     "9": Row([rows.Load]),
+    "10": tables.ROW,
     "scale": scale.ROW,
     "memory": Row(memory.WORKLOADS),
     "13-secure": production.SECURED,
