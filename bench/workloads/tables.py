@@ -29,7 +29,9 @@ def _digest(files: Iterable[Path]) -> int:
 
 
 def _to_parquet(text: Path, parquet: Path) -> None:
-    rows = duckdb.read_csv(str(text), auto_detect=False, header=False, columns=sample_csv.TYPES)
+    rows = duckdb.read_csv(
+        str(text), auto_detect=False, header=False, escapechar='"', columns=sample_csv.TYPES
+    )
     rows.write_parquet(str(parquet))
 
 

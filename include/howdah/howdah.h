@@ -14,6 +14,7 @@
 #include "howdah/info.h"
 #include "howdah/list.h"
 #include "howdah/load.h"
+#include "howdah/splits.h"
 #include "howdah/token.h"
 #include "howdah/write.h"
 // IWYU pragma: end_exports

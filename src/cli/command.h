@@ -56,6 +56,7 @@ Command restore_command();
 Command write_command();
 Command extract_command();
 Command load_command();
+Command splits_command();
 Command token_command();
 Command connection_command();
 Command doctor_command();

@@ -15,6 +15,7 @@ std::span<const RegisteredCommand> registered_commands() {
       // Rows.
       {.name = "extract", .make = extract_command},
       {.name = "load", .make = load_command},
+      {.name = "splits", .make = splits_command},
       // Clusters.
       {.name = "token", .make = token_command},
       {.name = "connection", .make = connection_command},

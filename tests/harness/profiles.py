@@ -38,6 +38,8 @@ class Profile:
     federated: bool = False
     #: With a KMS, so that it can have encryption zones. See kms.py.
     kms: bool = False
+    #: Each DataNode has its own name for a host name, and is in one of two racks: see Racks.java.
+    racks: bool = False
     #: What clients find in HADOOP_CONF_DIR. The daemons have it too.
     site: Settings = field(default_factory=dict)
     #: What only the daemons have.
@@ -148,7 +150,7 @@ PROFILES = {
         Profile("standard", datanodes=3, server=_TESTING),
         Profile("ha", datanodes=4, namenodes=2, server={**_TESTING, **_QUICK_TO_NOTICE}),
         Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),
-        Profile("striped", datanodes=5, server=_STRIPED),
+        Profile("striped", datanodes=5, racks=True, server=_STRIPED),
         Profile("striped-wide", datanodes=14, server=_STRIPED),
         Profile("simple-kms", datanodes=1, kms=True, site={"dfs.replication": 1}, server=_TESTING),
         *_SECURED,

@@ -138,6 +138,8 @@ def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
     for name in ports.keys() - {"kdc", "kms"}:
         home = directory / name
         own = {"hadoop.tmp.dir": str(home), **_own_settings(profile, home, ports[name])}
+        if profile.racks:
+            own |= {"dfs.datanode.hostname": name, "net.topology.node.switch.mapping.impl": "Racks"}
         if profile.federated:
             own |= federation.daemon_settings(profile, home, ports)
         write_settings(home / "conf", {**client, **_EVERY_DAEMON, **profile.server, **own})
@@ -145,5 +147,6 @@ def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
         for application in ("hdfs", "datanode", "journal", "static"):
             (home / "conf" / "webapps" / application).mkdir(parents=True)
     # With this file a JVM asks no name server, and takes its own name for loopback.
-    hosts = f"{LOOPBACK} localhost {socket.gethostname()}\n{PROXY_HOST} {PROXY_HOST}\n"
+    names = " ".join([socket.gethostname(), *(ports if profile.racks else ())])
+    hosts = f"{LOOPBACK} localhost {names}\n{PROXY_HOST} {PROXY_HOST}\n"
     (directory / "hosts").write_text(hosts)

@@ -44,7 +44,9 @@ std::unique_ptr<RowSource> open_records(const FileRange& range, std::string_view
 bool is_splittable(const std::string& name, std::string_view head, const ReadOptions& options) {
   if (is_sequence_file(head)) return true;
   const Codec* codec = codec_of(name, head, options.codec.get());
-  return codec == nullptr || (codec == &bzip2_codec() && codec == codec_of(name, head));
+  // A NUL is the sign of a codec that has no magic, in a file whose name does not tell it either.
+  if (codec == nullptr) return !head.contains('\0');
+  return codec == &bzip2_codec() && codec == codec_of(name, head);
 }
 
 std::unique_ptr<RangeContent> open_content(const FileRange& range, std::string_view head) {

@@ -6,6 +6,7 @@
 #include "rows/file_text.h"
 #include "rows/stored/formats.h"
 #include "rows/stored/stretch.h"
+#include "rows/stored/text_piece.h"
 
 namespace howdah::rows {
 namespace {
@@ -90,15 +91,33 @@ struct Allowance {
   std::uint64_t memory;
 };
 
-std::unique_ptr<Reader> open_reader(Store& store, const StoredFile& file) {
+FileRange range_of(const Piece& piece, const StoredFile& file, FileRange whole) {
   const bool is_listed = file.entry && file.entry->type == EntryType::file;
-  return is_listed ? store.open_listed(file.path, *file.entry) : store.open(file.path);
+  const bool is_last = piece.length == Piece::to_the_end ||
+                       (is_listed && piece.offset + piece.length >= file.entry->size);
+  if (piece.offset + (is_last ? 0 : piece.length) > whole.length) {
+    fail(ErrorCode::changed, "{}: has been cut short since it was listed", whole.name);
+  }
+  whole.offset = piece.offset;
+  whole.length = is_last ? whole.length - piece.offset : piece.length;
+  return whole;
 }
 
-OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& options) {
+OpenedFile open_piece(const FileRange& range, std::string_view head, const Piece& piece,
+                      const ReadOptions& options) {
+  OpenedFile opened{.name = range.name, .records = open_records(range, head, options)};
+  if (opened.records) return opened;
+  opened.edges = std::make_unique<Edges>();
+  opened.records = open_text_piece(range, head, options, piece.begins, *opened.edges);
+  return opened;
+}
+
+OpenedFile open_file(Store& store, const StoredFile& file, const Piece& piece,
+                     const ReadOptions& options) {
   const Allowance allowance(file.listed_size());
-  const auto reader = std::make_shared<StartedReader>(open_reader(store, file), allowance.stored);
-  const FileRange range{.file = reader, .name = store.url(file.path), .length = reader->size()};
+  const auto reader = std::make_shared<StartedReader>(file.open(store), allowance.stored);
+  FileRange range = range_of(
+      piece, file, {.file = reader, .name = store.url(file.path), .length = reader->size()});
   const std::string_view head = reader->start().substr(0, sniffed_size);
   if (file.from && (*file.from > 0 || reader->size() != file.listed_size())) {
     const FileRange stretch{.file = reader,
@@ -108,6 +127,11 @@ OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& op
     return {.name = *file.from > 0 ? fmt::format("{} after byte {}", range.name, *file.from)
                                    : range.name,
             .text = open_stretch(stretch, reader->start(), options)};
+  }
+  if (range.length < reader->size()) {
+    if (is_splittable(range.name, head, options)) return open_piece(range, head, piece, options);
+    if (range.offset > 0) return {};
+    range.length = reader->size();
   }
   // As text, a SequenceFile is not read as far as its first row, which may be long, before its
   // turn.
@@ -126,9 +150,10 @@ OpenedFile open_file(Store& store, const StoredFile& file, const ReadOptions& op
 }  // namespace
 
 Prefetcher::Prefetcher(Store& store, const std::vector<StoredFile>& files,
-                       const ReadOptions& options)
+                       const std::vector<Piece>& pieces, const ReadOptions& options)
     : store_(store),
       files_(files),
+      pieces_(pieces),
       options_(options),
       pool_(
           std::clamp(store.capabilities().transfer_concurrency, std::size_t{1}, max_files_ahead)) {}
@@ -139,22 +164,19 @@ OpenedFile Prefetcher::next() {
   ahead_.pop_front();
   memory_ -= opening.memory;
   start_opening();
-  Result<OpenedFile> opened = opening.file.result();
-  if (failed_with(opened, ErrorCode::not_found)) {
-    fail(ErrorCode::changed, "{}; it was removed or replaced after it was listed",
-         opened.error().message());
-  }
-  return unwrap(std::move(opened));
+  return opening.file.get();
 }
 
 void Prefetcher::start_opening() {
-  for (; started_ < files_.size() && ahead_.size() < max_files_ahead; ++started_) {
-    const StoredFile& file = files_[started_];
+  for (; started_ < pieces_.size() && ahead_.size() < max_files_ahead; ++started_) {
+    const Piece& piece = pieces_[started_];
+    const StoredFile& file = files_[piece.file];
     const std::uint64_t memory = Allowance(file.listed_size()).memory;
     if (memory_ + memory > max_memory) return;
     memory_ += memory;
-    ahead_.push_back({.file = pool_.submit([&] { return open_file(store_, file, options_); }),
-                      .memory = memory});
+    ahead_.push_back(
+        {.file = pool_.submit([&] { return open_file(store_, file, piece, options_); }),
+         .memory = memory});
   }
 }
 

@@ -15,21 +15,24 @@
 
 namespace howdah::rows {
 
-/// One of the two is set.
+/// `records` or `text` is set, or neither for a later piece of a file that cannot be cut.
 struct OpenedFile {
   std::string name;
+  /// Of a piece of text; `records` fills them in.
+  std::unique_ptr<Edges> edges;
   std::unique_ptr<RowSource> records;
   /// As `open_text` gives it.
   std::unique_ptr<Lookahead> text;
 };
 
-/// Gives files in order, while it opens, reads and decompresses the starts of the next ones in
-/// parallel. One thread at a time. What it is given must outlive it, and it what it gives.
+/// Gives pieces of files in order, while it opens, reads and decompresses the starts of the next
+/// ones in parallel. One thread at a time. What it is given must outlive it, and it what it gives.
 class Prefetcher {
  public:
-  Prefetcher(Store& store, const std::vector<StoredFile>& files, const ReadOptions& options);
+  Prefetcher(Store& store, const std::vector<StoredFile>& files, const std::vector<Piece>& pieces,
+             const ReadOptions& options);
 
-  /// Call it once for each file.
+  /// Call it once for each piece.
   OpenedFile next();
 
  private:
@@ -42,6 +45,7 @@ class Prefetcher {
 
   Store& store_;
   const std::vector<StoredFile>& files_;
+  const std::vector<Piece>& pieces_;
   const ReadOptions& options_;
   std::size_t started_ = 0;
   std::deque<Opening> ahead_;

@@ -2,7 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <deque>
+#include <map>
 #include <optional>
 
 #include "rows/stored/prefetcher.h"
@@ -31,12 +33,31 @@ bool tells_columns(const RowSource& source) {
   return !source.is_blank() && source.columns().count > 0;
 }
 
+/// Neighbours become one piece, which needs no guess between them. `firsts` gets the index of the
+/// first in each, and then the number of all.
+std::vector<Piece> join(const std::vector<Piece>& pieces, std::vector<std::size_t>& firsts) {
+  std::vector<Piece> joined;
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    if (i > 0 && pieces[i - 1].touches(pieces[i])) {
+      std::uint64_t& length = joined.back().length;
+      length += std::min(pieces[i].length, Piece::to_the_end - length);
+      continue;
+    }
+    joined.push_back(pieces[i]);
+    firsts.push_back(i);
+  }
+  firsts.push_back(pieces.size());
+  return joined;
+}
+
 class StoredFiles final : public StoredSource {
  public:
-  StoredFiles(Store& store, std::vector<StoredFile> files, ReadOptions options)
+  StoredFiles(Store& store, std::vector<StoredFile> files, const std::vector<Piece>& pieces,
+              ReadOptions options)
       : files_(std::move(files)),
+        pieces_(join(pieces, firsts_)),
         options_(std::move(options)),
-        prefetcher_(store, files_, options_),
+        prefetcher_(store, files_, pieces_, options_),
         columns_{.count = options_.columns.size(), .names = options_.columns} {
     while (is_blank() && open_next_file()) {
     }
@@ -46,6 +67,15 @@ class StoredFiles final : public StoredSource {
   [[nodiscard]] const Columns& columns() const override { return columns_; }
   [[nodiscard]] bool is_blank() const override { return first_file_.empty(); }
   [[nodiscard]] std::size_t file() const override { return open_.front().file; }
+
+  [[nodiscard]] std::vector<Edges> edges() const override {
+    std::vector<Edges> all(firsts_.back());
+    for (const auto& [piece, edges] : edges_) {
+      all[firsts_[piece]].began = edges->began;
+      all[firsts_[piece + 1] - 1].ended = edges->ended;
+    }
+    return all;
+  }
 
   void read_as(const std::vector<ColumnType>& types) override {
     wanted_types_ = types;
@@ -77,15 +107,18 @@ class StoredFiles final : public StoredSource {
   };
 
   bool open_next_file() {
-    if (opened_ == files_.size()) return false;
+    if (opened_ == pieces_.size()) return false;
     OpenedFile file = prefetcher_.next();
+    const std::size_t piece = opened_++;
+    if (file.edges) edges_.emplace(piece, std::move(file.edges));
+    if (!file.records && !file.text) return true;
     const bool is_new = file.records || !text_;
     const std::shared_ptr<RowSource> source =
         file.records ? std::move(file.records) : read_text(file);
     if (tells_columns(*source)) take_columns(source->columns(), file.name);
     if (is_new) ask_for_types(*source);
-    if (source->columns().count > 0) open_.push_back({.file = opened_, .source = source});
-    ++opened_;
+    if (source->columns().count > 0)
+      open_.push_back({.file = pieces_[piece].file, .source = source});
     return true;
   }
 
@@ -135,6 +168,9 @@ class StoredFiles final : public StoredSource {
   }
 
   const std::vector<StoredFile> files_;
+  std::vector<std::size_t> firsts_;
+  const std::vector<Piece> pieces_;
+  std::map<std::size_t, std::unique_ptr<Edges>> edges_;
   const ReadOptions options_;
   Prefetcher prefetcher_;
   std::size_t opened_ = 0;
@@ -155,7 +191,14 @@ class StoredFiles final : public StoredSource {
 
 std::unique_ptr<StoredSource> open_stored(Store& store, std::vector<StoredFile> files,
                                           ReadOptions options) {
-  return std::make_unique<StoredFiles>(store, std::move(files), std::move(options));
+  std::vector<Piece> whole(files.size());
+  for (std::size_t i = 0; i < whole.size(); ++i) whole[i].file = i;
+  return open_stored(store, std::move(files), whole, std::move(options));
+}
+
+std::unique_ptr<StoredSource> open_stored(Store& store, std::vector<StoredFile> files,
+                                          const std::vector<Piece>& pieces, ReadOptions options) {
+  return std::make_unique<StoredFiles>(store, std::move(files), pieces, std::move(options));
 }
 
 }  // namespace howdah::rows

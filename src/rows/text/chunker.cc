@@ -20,7 +20,7 @@ std::size_t count_lines(std::string_view text) {
 
 Error Chunk::locate(const BadRow& bad) const {
   const std::uint64_t line = first_line + count_lines(bytes.view().substr(0, begin + bad.offset()));
-  return bad.about(fmt::format("{}, line {}", file, line));
+  return bad.about(fmt::format("{}, line {}", file, true_line(line)));
 }
 
 void Chunker::read(Buffer& bytes, std::size_t count) {

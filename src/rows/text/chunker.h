@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -22,12 +23,18 @@ struct Chunk {
   std::string file;
   /// Of the first of `bytes`, from 1.
   std::uint64_t first_line = 1;
+  /// Set for a piece from the middle of a file: finds how many lines `first_line` leaves out.
+  std::function<std::uint64_t()> uncounted_lines;
   /// No less than the number of rows.
   std::size_t lines = 0;
   /// How much text came before it.
   std::uint64_t position = 0;
 
   [[nodiscard]] std::string_view text() const { return bytes.view().substr(begin); }
+  /// The line of the file for one that is counted like `first_line`.
+  [[nodiscard]] std::uint64_t true_line(std::uint64_t line) const {
+    return uncounted_lines ? uncounted_lines() + line : line;
+  }
   /// `bad`, found in `text()`, with its file and line.
   [[nodiscard]] Error locate(const BadRow& bad) const;
 };

@@ -51,7 +51,9 @@ void TextLot::sift(const BatchSink& sink, const BadRowSink& reject) {
 
 std::optional<RowPlace> TextLot::place_of(std::size_t /*offset*/) {
   const std::size_t size = row_.size() - (row_.ends_with("\r\n") ? 2 : 1);
-  return {{.file = chunk_.file, .position = line_, .text = std::string(row_.substr(0, size))}};
+  return {{.file = chunk_.file,
+           .position = chunk_.true_line(line_),
+           .text = std::string(row_.substr(0, size))}};
 }
 
 std::size_t TextLot::row_end(std::size_t start) const {

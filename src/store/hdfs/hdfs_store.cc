@@ -10,6 +10,7 @@
 #include "net/url.h"
 #include "store/batch_listing.h"
 #include "store/hdfs/hdfs_files.h"
+#include "store/hdfs/hdfs_locations.h"
 #include "store/hdfs/hdfs_tokens.h"
 
 namespace howdah {
@@ -51,7 +52,7 @@ std::string trash_holder(hadoop::Session& session, const std::string& path) {
   return holder;
 }
 
-class HdfsStore final : public Store, public BatchListing {
+class HdfsStore final : public Store, public BatchListing, public BlockLocations {
  public:
   using Pages = std::vector<Result<Page>>;
 
@@ -135,6 +136,11 @@ class HdfsStore final : public Store, public BatchListing {
     return call(
         path, Ancestors::must_exist, [&] { return namenode().is_closed(path); },
         [](bool closed) { return !closed; });
+  }
+
+  Future<std::vector<BlockLocation>> locate_blocks(const std::string& path) override {
+    return call(
+        path, Ancestors::must_exist, [&] { return namenode().locate(path); }, block_locations_of);
   }
 
   std::unique_ptr<Reader> open(const std::string& path) override {

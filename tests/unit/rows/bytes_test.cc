@@ -28,10 +28,13 @@ TEST(Encoding, ACharacterMaySpanReads) {
 
 std::vector<std::string> read_all(Store& store, const std::vector<std::string>& paths) {
   std::vector<StoredFile> files;
-  files.reserve(paths.size());
-  for (const std::string& path : paths) files.push_back({.path = path});
+  std::vector<Piece> pieces;
+  for (const std::string& path : paths) {
+    pieces.push_back({.file = files.size()});
+    files.push_back({.path = path});
+  }
   const ReadOptions options;
-  Prefetcher prefetcher(store, files, options);
+  Prefetcher prefetcher(store, files, pieces, options);
   std::vector<std::string> contents;
   while (contents.size() < files.size())
     contents.push_back(drain(*prefetcher.next().text, 300'000));
