@@ -15,6 +15,15 @@ std::optional<std::string_view> HttpResponse::header(std::string_view name,
   return std::nullopt;
 }
 
+void read_body(HttpExchange& exchange, std::string& body, std::size_t max_size) {
+  for (std::string_view bytes; !(bytes = unwrap(exchange.read())).empty();) {
+    if (body.size() + bytes.size() > max_size) {
+      fail(ErrorCode::limit, "the reply is longer than {}", human_size(max_size));
+    }
+    body += bytes;
+  }
+}
+
 std::unique_ptr<HttpClient> make_http_client(const HttpOptions& options) {
   return unwrap(load_module<HttpModule>().make_client(options));
 }

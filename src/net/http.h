@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +26,9 @@ struct HttpRequest {
   std::string url;
   std::vector<HttpHeader> headers;
   std::string body;
+  /// It must not be acted on twice. So it is not sent again when a kept connection turns out to be
+  /// dead, and any failure once it may have left is `outcome_unknown`.
+  bool once = false;
 };
 
 struct HttpResponse {
@@ -38,11 +43,29 @@ struct HttpResponse {
 };
 
 struct HttpOptions {
-  /// For a whole request, from connecting to the last byte.
+  /// For all of a `send`, from connecting to the last byte. In an exchange, for each wait in which
+  /// no byte moves.
   Duration timeout = std::chrono::seconds(60);
+  Duration connect_timeout = std::chrono::seconds(60);
+  /// Of what `send` gives.
   std::size_t max_response_size = std::size_t{1} << 20U;
   /// The authorities to trust, as PEM. If empty: SSL_CERT_FILE, or else the machine's.
   std::string ca_file;
+};
+
+/// A request under way, whose bodies may have any length. Bytes move only during its calls, which
+/// come from one thread at a time. Dropping it early closes the connection. After any error, drop
+/// it.
+class HttpExchange {
+ public:
+  virtual ~HttpExchange() = default;
+
+  /// Adds to an upload's body. False if the server has answered without waiting for the rest.
+  virtual Result<bool> write(std::string_view bytes) = 0;
+  /// Ends the request, and gives the response without its body.
+  virtual Result<HttpResponse> head() = 0;
+  /// The next bytes of the response's body, valid until the next call; none at its end.
+  virtual Result<std::string_view> read() = 0;
 };
 
 /// Sends requests over connections that it keeps open. It follows no redirect, keeps no cookie and,
@@ -54,14 +77,24 @@ class HttpClient {
   /// Any status is a response. A server whose certificate does not pass is an `authentication`
   /// error. After `connection` or `timeout`, the request may have been acted on.
   virtual Result<HttpResponse> send(const HttpRequest& request) = 0;
+
+  // These wait for nothing. The exchange has the errors of `send`, and must not outlive the client.
+
+  virtual Result<std::unique_ptr<HttpExchange>> start(const HttpRequest& request) = 0;
+  /// The body is what is written to the exchange: `length` bytes, or else any number, in chunks.
+  virtual Result<std::unique_ptr<HttpExchange>> start_upload(
+      const HttpRequest& request, std::optional<std::uint64_t> length) = 0;
 };
 
 struct HttpModule {
-  static constexpr ModuleName module{.name = "http", .revision = 1, .purpose = "HTTP and HTTPS"};
+  static constexpr ModuleName module{.name = "http", .revision = 2, .purpose = "HTTP and HTTPS"};
 
   virtual ~HttpModule() = default;
   virtual Result<std::unique_ptr<HttpClient>> make_client(const HttpOptions& options) = 0;
 };
+
+/// Appends the rest of the response's body; `limit` if that takes `body` past `max_size`.
+void read_body(HttpExchange& exchange, std::string& body, std::size_t max_size);
 
 /// Loads the module.
 std::unique_ptr<HttpClient> make_http_client(const HttpOptions& options);
