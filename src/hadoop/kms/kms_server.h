@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "base/message.h"
+#include "hadoop/auth/http_login.h"
 #include "hadoop/kms/key_provider.h"
 #include "hadoop/kms/kms_settings.h"
 #include "net/http.h"
@@ -13,8 +13,7 @@ namespace howdah::hadoop {
 
 /// Authenticated requests to one server of a KMS. Thread-safe.
 ///
-/// With a delegation token, each request carries it. Otherwise the first is answered with a
-/// challenge, and the answer to that (SPNEGO, or a plain name) with a cookie that serves the rest.
+/// With a delegation token, each request carries it. Otherwise the user logs in.
 class KmsServer {
  public:
   /// `settings` and `http` must outlive it.
@@ -26,17 +25,12 @@ class KmsServer {
   Message call(net::HttpRequest request, const std::optional<Token>& token);
 
  private:
-  net::HttpResponse send_as_user(const net::HttpRequest& request);
-  net::HttpResponse log_in(const net::HttpRequest& request);
-  net::HttpResponse negotiate(const net::HttpRequest& request);
-  net::HttpResponse send(net::HttpRequest request, std::optional<net::HttpHeader> proof = {});
+  net::HttpResponse send(net::HttpRequest request);
 
   const std::string url_;
-  const std::string host_;
   const KmsSettings& settings_;
   net::HttpClient& http_;
-  std::mutex mutex_;
-  std::string cookie_;
+  HttpLogin login_;
 };
 
 }  // namespace howdah::hadoop
