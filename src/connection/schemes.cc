@@ -4,6 +4,7 @@
 #include <array>
 
 #include "store/hdfs/hdfs_store.h"
+#include "store/webhdfs/webhdfs_store.h"
 
 namespace howdah {
 namespace {
@@ -19,6 +20,9 @@ std::shared_ptr<Store> make_hdfs(const StoreRequest& request) {
 
 constexpr auto schemes = std::to_array<Scheme>({
     {.name = "hdfs", .make_store = make_hdfs},
+    {.name = "webhdfs", .make_store = make_webhdfs_store},
+    {.name = "swebhdfs", .make_store = make_webhdfs_store},
+    {.name = "adl", .make_store = make_webhdfs_store},
 });
 
 }  // namespace

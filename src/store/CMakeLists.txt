@@ -1,1 +1,1 @@
-howdah_layer(store USES hadoop)
+howdah_layer(store USES hadoop LIBRARIES simdjson::simdjson)

@@ -128,7 +128,8 @@ TEST_P(StoreContract, FlushedBytesAreVisibleAndOpenFilesKnown) {
   writer->write(" two");
   writer->sync();
   EXPECT_EQ(read("file"), "one two");
-  EXPECT_EQ(store->is_being_written(at("file")).get(), store->capabilities().knows_open_files);
+  EXPECT_EQ(store->is_being_written(at("file")).get(),
+            store->capabilities().knows_open_files && !GetParam().holds_no_lease);
   writer->commit();
   EXPECT_FALSE(store->is_being_written(at("file")).get());
 }
@@ -161,12 +162,18 @@ TEST_P(StoreContract, AppendsAtOddLengths) {
   }
 }
 
-TEST_P(StoreContract, ALiveWritersFileIsBusy) {
+TEST_P(StoreContract, ALiveWritersFileIsBusyOrShared) {
   const auto writer = store->append(at("file"));
-  EXPECT_FAILS(busy, url("file"), store->append(at("file")));
+  if (GetParam().holds_no_lease) {
+    const auto other = store->append(at("file"));
+    other->write("theirs, ");
+    other->commit();
+  } else {
+    EXPECT_FAILS(busy, url("file"), store->append(at("file")));
+  }
   writer->write("mine");
   writer->commit();
-  EXPECT_EQ(read("file"), "mine");
+  EXPECT_EQ(read("file"), GetParam().holds_no_lease ? "theirs, mine" : "mine");
 }
 
 TEST_P(StoreContract, AbortingAnAppendKeepsWhatWasSyncedAndFreesTheFile) {

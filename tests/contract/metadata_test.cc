@@ -106,7 +106,8 @@ TEST_P(StoreContract, ListsSeveralPagesWhileEntriesGo) {
   EXPECT_EQ(names(), expected);
 
   Page page = store->list(root).get();
-  ASSERT_EQ(page.entries.size(), GetParam().page_size);
+  ASSERT_EQ(page.entries.size(), GetParam().lists_whole ? expected.size() : GetParam().page_size);
+  if (GetParam().lists_whole) return;
   remove(page.entries.back().name);
   remove(expected[GetParam().page_size]);
   page = page.next().get();

@@ -72,7 +72,8 @@ TEST_P(StoreContract, AStagedFileWhoseDirectoryMovedDoesNotCommit) {
 
 TEST_P(StoreContract, AStagedFilesErrorsNameTheTarget) {
   put("file");
-  EXPECT_FAILS(not_a_directory, url("file/below"), create_staged(*store, at("file/below")));
+  EXPECT_FAILS(not_a_directory, url("file/below"),
+               create_staged(*store, at("file/below"))->commit());
 }
 
 TEST_P(StoreContract, AStagedFileWhoseRenameFailsLeavesNothing) {

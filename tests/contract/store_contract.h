@@ -33,6 +33,10 @@ struct StoreTraits {
   bool can_write_at = false;
   /// Only a file that was created `appendable` can be flushed, synced or appended to.
   bool erasure_coded = false;
+  /// A writer has its file only while it sends, so others may append in between.
+  bool holds_no_lease = false;
+  /// The server gives all of a directory in one reply.
+  bool lists_whole = false;
 };
 
 inline void PrintTo(const StoreTraits& traits, std::ostream* out) { *out << traits.name; }

@@ -11,9 +11,10 @@ import pytest
 
 from harness import kms
 from harness.googletest import run_suite
-from harness.kms_front import KmsFront, make_certificate
+from harness.kms_front import KmsFront
 from harness.profiles import COLLEAGUE, LOOPBACK, PROXY_HOST, PROXY_USER, USER
 from harness.security import by_token, download, refusal
+from harness.tls import make_certificate
 from tools.workspace import built_program
 
 

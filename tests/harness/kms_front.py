@@ -2,7 +2,6 @@
 
 import http.client
 import ssl
-import subprocess
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from harness.profiles import LOOPBACK
-from tools.workspace import tool
 
 type Headers = list[tuple[str, str]]
 type Reply = tuple[int, Headers, bytes]
@@ -22,16 +20,6 @@ class Request:
     headers: dict[str, str]
     #: Tells connections apart.
     client_port: int
-
-
-def make_certificate(directory: Path, address: str = LOOPBACK) -> Path:
-    """A PEM file with a self-signed certificate for `address`, and its key."""
-    file = directory / f"{address}.pem"
-    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-noenc", "-keyout", str(file)]
-    name = ["-subj", "/CN=kms", "-addext", f"subjectAltName=IP:{address}"]
-    command = [tool("openssl"), "req", "-x509", *key, *name, "-out", str(file)]
-    subprocess.run(command, check=True, capture_output=True)
-    return file
 
 
 class KmsFront(ThreadingHTTPServer):

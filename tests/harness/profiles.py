@@ -40,6 +40,8 @@ class Profile:
     kms: bool = False
     #: Each DataNode has its own name for a host name, and is in one of two racks: see Racks.java.
     racks: bool = False
+    #: Its web servers also speak HTTPS, with the certificate of tls.py.
+    tls: bool = False
     #: What clients find in HADOOP_CONF_DIR. The daemons have it too.
     site: Settings = field(default_factory=dict)
     #: What only the daemons have.
@@ -101,6 +103,7 @@ _SECURED = (
         datanodes=3,
         namenodes=2,
         kerberos=True,
+        tls=True,
         site={"hadoop.rpc.protection": "privacy", "dfs.encrypt.data.transfer": True, **_AES},
         server={**_TESTING, "dfs.ha.tail-edits.period": 1},
     ),

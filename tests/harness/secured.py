@@ -45,7 +45,7 @@ def daemon_settings(profile: Profile, directory: Path) -> Settings:
         "dfs.datanode.kerberos.principal": f"dn/{HOST}@{realm(profile)}",
         "dfs.web.authentication.kerberos.keytab": keytab,
         "hadoop.http.authentication.type": "kerberos",
-        "hadoop.http.authentication.kerberos.principal": f"HTTP/{HOST}@{realm(profile)}",
+        "hadoop.http.authentication.kerberos.principal": "*",
         "hadoop.http.authentication.kerberos.keytab": keytab,
         # Spares the DataNodes' web servers their certificates. Data transfer keeps its SASL.
         "ignore.secure.ports.for.testing": True,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from xml.etree import ElementTree
 
-from harness import federation, kms, profiles, secured
+from harness import federation, kms, profiles, secured, tls
 from harness.profiles import LOOPBACK, PROXY_HOST, Profile, Settings
 
 #: Each daemon's ports, by what they serve. The first is the one that clients know it by.
@@ -44,9 +44,10 @@ def free_ports() -> Iterator[int]:
 
 def choose_ports(profile: Profile) -> Ports:
     free = free_ports()
+    web = ("http", "https") if profile.tls else ("http",)
     roles = (
-        ("namenode", profile.namenodes, ("rpc", "http")),
-        ("datanode", profile.datanodes, ("data", "ipc", "http")),
+        ("namenode", profile.namenodes, ("rpc", *web)),
+        ("datanode", profile.datanodes, ("data", "ipc", *web)),
     )
     kdc = {"kdc": {"kdc": next(free)}} if profile.kerberos else {}
     added = federation.SERVICES if profile.federated else {}
@@ -60,7 +61,7 @@ def choose_ports(profile: Profile) -> Ports:
     return {**kdc, **federated, **key_server, **numbered}
 
 
-def _write_file(path: Path, settings: Settings) -> None:
+def write_file(path: Path, settings: Settings) -> None:
     root = ElementTree.Element("configuration")
     for key, value in settings.items():
         element = ElementTree.SubElement(root, "property")
@@ -76,7 +77,7 @@ def write_settings(directory: Path, settings: Settings) -> None:
     directory.mkdir(parents=True, exist_ok=True)
     for name, holds_dfs_keys in (("core-site.xml", False), ("hdfs-site.xml", True)):
         keys = (key for key in settings if key.startswith("dfs.") == holds_dfs_keys)
-        _write_file(directory / name, {key: settings[key] for key in keys})
+        write_file(directory / name, {key: settings[key] for key in keys})
 
 
 def client_settings(profile: Profile, ports: Ports) -> Settings:
@@ -111,6 +112,7 @@ def _own_settings(profile: Profile, home: Path, ports: Mapping[str, int]) -> Set
             "dfs.datanode.address": f"{LOOPBACK}:{ports['data']}",
             "dfs.datanode.ipc.address": f"{LOOPBACK}:{ports['ipc']}",
             "dfs.datanode.http.address": f"{LOOPBACK}:{ports['http']}",
+            "dfs.datanode.https.address": f"{LOOPBACK}:{ports.get('https', 0)}",
         }
     settings = {"dfs.namenode.name.dir": f"file://{home}/name"}
     if profile.namenodes > 1:
@@ -123,8 +125,8 @@ def _write_kms_site(profile: Profile, home: Path, port: int, client: Settings) -
     security = {key: client[key] for key in client if key.startswith("hadoop.security.auth")}
     write_settings(home / "conf", {**security, **_EVERY_DAEMON, "hadoop.tmp.dir": str(home)})
     rules = client.get("hadoop.security.auth_to_local")
-    _write_file(home / "conf" / "kms-site.xml", kms.site(profile, home, port, rules))
-    _write_file(home / "conf" / "kms-acls.xml", kms.ACLS)
+    write_file(home / "conf" / "kms-site.xml", kms.site(profile, home, port, rules))
+    write_file(home / "conf" / "kms-acls.xml", kms.ACLS)
 
 
 def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
@@ -142,7 +144,11 @@ def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
             own |= {"dfs.datanode.hostname": name, "net.topology.node.switch.mapping.impl": "Racks"}
         if profile.federated:
             own |= federation.daemon_settings(profile, home, ports)
+        if profile.tls:
+            own |= {"dfs.http.policy": "HTTP_AND_HTTPS"}
         write_settings(home / "conf", {**client, **_EVERY_DAEMON, **profile.server, **own})
+        if profile.tls:
+            write_file(home / "conf" / "ssl-server.xml", tls.server_settings(directory))
         # Maven Central's jars have no web pages, and a daemon will not start without their folders.
         for application in ("hdfs", "datanode", "journal", "static"):
             (home / "conf" / "webapps" / application).mkdir(parents=True)

@@ -28,7 +28,9 @@ StoreTraits given_traits() {
           .has_trash = has("has_trash"),
           .has_web_urls = has("has_web_urls"),
           .can_write_at = has("can_write_at"),
-          .erasure_coded = has("erasure_coded")};
+          .erasure_coded = has("erasure_coded"),
+          .holds_no_lease = has("holds_no_lease"),
+          .lists_whole = has("lists_whole")};
 }
 
 INSTANTIATE_TEST_SUITE_P(Given, StoreContract, testing::Values(given_traits()));

@@ -11,8 +11,11 @@ std::vector<std::string> token_services(const Configuration& configuration,
                                         const std::vector<NameNodeAddress>& namenodes) {
   const std::string name(authority.substr(0, authority.find(':')));
   if (!configuration.get_list("dfs.ha.namenodes." + name).empty()) return {"ha-hdfs:" + name};
+  return token_services(configuration, namenodes.front().rpc);
+}
 
-  const net::Endpoint& server = namenodes.front().rpc;
+std::vector<std::string> token_services(const Configuration& configuration,
+                                        const net::Endpoint& server) {
   std::vector<std::string> services{to_lower(server.text())};
   const auto addresses =
       attempt([&] { return net::resolve(server, Clock::now() + std::chrono::seconds(20)); });

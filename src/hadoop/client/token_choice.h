@@ -17,6 +17,10 @@ std::vector<std::string> token_services(const Configuration& configuration,
                                         std::string_view authority,
                                         const std::vector<NameNodeAddress>& namenodes);
 
+/// The same for one server that is known by its address.
+std::vector<std::string> token_services(const Configuration& configuration,
+                                        const net::Endpoint& server);
+
 /// The identity's token for this cluster. When acting for another user, only that user's counts.
 std::optional<Token> choose_token(const Configuration& configuration, std::string_view authority,
                                   const std::vector<NameNodeAddress>& namenodes,

@@ -11,6 +11,7 @@
 #include "hadoop/kms/key_provider.h"
 #include "store/local/local_store.h"
 #include "store/staged_writer.h"
+#include "store/webhdfs/tokens.h"
 
 namespace howdah {
 namespace {
@@ -70,6 +71,13 @@ TokenInfo describe(const Token& token) {
   return info;
 }
 
+/// That of the file system that a token is for; empty for any other token.
+std::string scheme_of(const Token& token) {
+  if (token.kind == webhdfs::plain_token_kind) return "webhdfs";
+  if (token.kind == webhdfs::tls_token_kind) return "swebhdfs";
+  return token.kind == hadoop::hdfs_token_kind ? "hdfs" : "";
+}
+
 std::unique_ptr<TokenIssuer> issuer_at(const Client& client, const std::string& path) {
   const Location location = client.connections().resolve(path, Intent::read);
   std::unique_ptr<TokenIssuer> issuer = location.store->token_issuer();
@@ -96,11 +104,12 @@ class Issuers {
     for (const auto& issuer : issuers_) {
       if (issuer->recognises(token)) return issuer.get();
     }
-    if (are_given_ || token.kind != hadoop::hdfs_token_kind) return nullptr;
-    constexpr std::string_view ha = "ha-hdfs:";
+    const std::string scheme = scheme_of(token);
+    if (are_given_ || scheme.empty()) return nullptr;
+    const std::string ha = "ha-" + scheme + ":";
     const std::string authority =
         token.service.substr(token.service.starts_with(ha) ? ha.size() : 0);
-    std::unique_ptr<TokenIssuer> named = issuer_at(client_, "hdfs://" + authority + "/");
+    std::unique_ptr<TokenIssuer> named = issuer_at(client_, scheme + "://" + authority + "/");
     if (!named->recognises(token)) {
       fail(ErrorCode::configuration,
            "the configuration has no such cluster; give its own with --conf");
@@ -162,7 +171,7 @@ void get_tokens(const Client& client, const TokenOptions& options, const OnToken
              known.service);
       }
       // Clusters may share a KMS, so only a NameNode's token shows that this one has been asked.
-      is_done = is_done || known.kind == hadoop::hdfs_token_kind;
+      is_done = is_done || !scheme_of(known).empty();
     }
     if (is_done) continue;
     const auto tokens = attempt([&] { return issuer->issue(options.renewer); });

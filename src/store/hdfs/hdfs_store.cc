@@ -5,12 +5,12 @@
 #include <ranges>
 
 #include "base/path.h"
-#include "base/text.h"
 #include "hadoop/rpc/remote_error.h"
 #include "net/url.h"
 #include "store/batch_listing.h"
 #include "store/hdfs/hdfs_files.h"
 #include "store/hdfs/hdfs_locations.h"
+#include "store/hdfs/hdfs_paths.h"
 #include "store/hdfs/hdfs_tokens.h"
 
 namespace howdah {
@@ -18,28 +18,7 @@ namespace {
 
 constexpr std::size_t parallel_transfers = 16;
 
-/// What a file in an ancestor's place means for a call.
-enum class Ancestors : std::uint8_t { must_exist, are_made };
-
 [[noreturn]] void fail_missing() { fail(ErrorCode::not_found, "no such file or directory"); }
-
-/// `error` as the Store contract has it.
-Error about_path(const Error& error, std::string_view url, Ancestors ancestors) {
-  const bool from_server = !error.remote_type().empty();
-  const bool below_file = error.code() == ErrorCode::not_a_directory && from_server;
-  if (ancestors == Ancestors::must_exist &&
-      (below_file || (error.code() == ErrorCode::not_found && from_server))) {
-    return {ErrorCode::not_found, fmt::format("{}: no such file or directory", url),
-            error.remote_type(), error.trace()};
-  }
-  return error.about(url);
-}
-
-/// The NameNode would put U+FFFD for bytes that are not UTF-8, and so act on another name.
-void require_valid(std::string_view path) {
-  if (!is_utf8(path)) fail(ErrorCode::invalid_path, "HDFS names must be UTF-8");
-  if (path.contains(':')) fail(ErrorCode::invalid_path, "HDFS names cannot hold ':'");
-}
 
 /// The nearest directory above `path` that has a trash of its own, or empty: the root of an
 /// encryption zone, which nothing can be moved out of, or of snapshots.
@@ -121,8 +100,8 @@ class HdfsStore final : public Store, public BatchListing, public BlockLocations
   Future<void> rename(const std::string& from, const std::string& to,
                       RenameOptions options) override {
     auto started = attempt([&] {
-      require_valid(from);
-      require_valid(to);
+      require_hdfs_name(from);
+      require_hdfs_name(to);
       return namenode().rename(from, to, options.overwrite, options.to_trash);
     });
     return settle(std::move(started)).map([from = url(from), to = url(to)](Result<void> result) {
@@ -198,7 +177,7 @@ class HdfsStore final : public Store, public BatchListing, public BlockLocations
   auto call(const std::string& path, Ancestors ancestors, Start start, Convert convert)
       -> Future<std::invoke_result_t<Convert, typename std::invoke_result_t<Start>::Value>> {
     auto started = attempt([&] {
-      require_valid(path);
+      require_hdfs_name(path);
       return start();
     });
     return settle(std::move(started))
@@ -215,7 +194,7 @@ class HdfsStore final : public Store, public BatchListing, public BlockLocations
   template <class Work>
   std::invoke_result_t<Work> run(const std::string& path, Ancestors ancestors, Work work) {
     try {
-      require_valid(path);
+      require_hdfs_name(path);
       return work();
     } catch (const Error& error) {
       throw about_path(error, url(path), ancestors);

@@ -53,6 +53,11 @@
           <artifactId>lz4-java</artifactId>
           <version>1.8.0</version>
         </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>hadoop-hdfs-httpfs</artifactId>
+          <version>${hadoop.version}</version>
+        </dependency>
       </dependencies>
     </profile>
     <profile>
@@ -60,6 +65,19 @@
       <properties>
         <hadoop.version>2.7.3</hadoop.version>
       </properties>
+      <dependencies>
+        <!-- The one that this release ships. Maven would choose an older one, and break WebHDFS. -->
+        <dependency>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>httpclient</artifactId>
+          <version>4.2.5</version>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.httpcomponents</groupId>
+          <artifactId>httpcore</artifactId>
+          <version>4.2.5</version>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>
