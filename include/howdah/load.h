@@ -25,13 +25,17 @@ enum class SequenceCompression : std::uint8_t {
 
 struct LoadOptions : RowOptions {
   /// Local files, plain, compressed or SequenceFiles, read in this order. "-" is the source.
+  /// They may also all be Parquet.
   std::vector<std::string> inputs;
   /// A database to read instead.
   FromDatabase from;
   /// Lines to pass over at the start of each input, such as a title.
   std::uint64_t skip_lines = 0;
-  /// "text" or "sequence".
+  /// "text", "sequence" or "parquet".
   std::string file_format = "text";
+  /// For Parquet, the columns' types: "id:bigint,price:decimal(12,2)", or types alone in order.
+  /// Other columns keep the type that their source gives them, which for text is string.
+  std::string schema;
   /// For SequenceFiles with a codec; `block` if not given.
   std::optional<SequenceCompression> sequence_compression;
   /// The number of files, up to 10,000. With 0, a new one starts after each 128 MiB.

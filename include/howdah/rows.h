@@ -33,7 +33,8 @@ struct RowOptions {
   bool stored_header = false;
   /// Their codec: "gzip", "deflate", "bzip2", "snappy", "lz4", "zstd", "lzo", "lzop", a Hadoop
   /// class name, "custom" or "none". `extract` needs it only for files that do not tell their own.
-  std::string compress = "none";
+  /// Empty means none, but snappy for Parquet.
+  std::string compress;
   /// For "custom": the program and arguments that compress (`load`) or decompress (`extract`) from
   /// standard input to standard output. No shell runs it. Quotes group words.
   std::string codec_command;

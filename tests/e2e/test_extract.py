@@ -179,7 +179,7 @@ def archive(kind):
 @pytest.mark.parametrize(
     ("name", "data", "kind"),
     [
-        ("x", b"PAR1\x15\x04\x15\x10,\x15\x02\x00PAR1", "Parquet"),
+        ("x", b"PARE\x15\x04\x15\x10,\x15\x02\x00PARE", "encrypted Parquet"),
         ("x", b"ORC\x11\x00\x00\x0a\x06", "ORC"),
         ("x", b"Obj\x01\x04\x16avro.schema", "Avro"),
         ("x", b"SEQ\x05\x19org.apache.hadoop.io.Text", "SequenceFile version 5"),

@@ -119,7 +119,7 @@ def test_bad_input_is_named_and_changes_nothing(howdah, local, data, options, me
     [
         (["--append", "--overwrite"], "exclude each other"),
         (["--compress", "brotli"], "--compress brotli is not supported"),
-        (["--file-format", "parquet"], "--file-format parquet is not supported"),
+        (["--file-format", "orc"], "--file-format orc is not supported"),
         (["--stored-header"], "give --header or --columns"),
         (["--parts", 10001], "at most 10000"),
         (["--columns", "a,a"], "comes twice"),

@@ -9,6 +9,7 @@
 #include "ops/table/partition_name.h"
 #include "ops/table/snapshot.h"
 #include "rows/stored/stored.h"
+#include "rows/types/schema.h"
 
 namespace howdah {
 namespace {
@@ -75,6 +76,7 @@ void check_fits(const Location& directory, const LoadOptions& options,
     fail(ErrorCode::bad_input, "{}: its header is '{}', but the new one is '{}'", directory.url(),
          fmt::join(there->names, ","), fmt::join(columns.names, ","));
   }
+  rows::check_same_types(*there, columns, directory.url(), "the new rows");
 }
 
 }  // namespace howdah

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -61,6 +62,17 @@ std::optional<rows::InputFile> LoadInputs::next() {
   return {{"standard input", rows::make_source([](std::span<char> buffer) {
              return read_some(STDIN_FILENO, buffer, "standard input");
            })}};
+}
+
+bool LoadInputs::are_parquet() const {
+  return std::ranges::all_of(paths_, [](const std::string& path) {
+    struct stat status{};
+    if (path == standard_input || ::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) {
+      return false;
+    }
+    std::array<char, rows::head_size> head{};
+    return rows::is_parquet({head.data(), read_some(open_input(path).get(), head, path)});
+  });
 }
 
 std::optional<std::uint64_t> LoadInputs::text_size() const {

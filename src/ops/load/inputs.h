@@ -20,6 +20,8 @@ class LoadInputs {
 
   /// The size of the text, if that can be known without reading it.
   [[nodiscard]] std::optional<std::uint64_t> text_size() const;
+  /// Whether all are regular files in that format, which `next` does not give.
+  [[nodiscard]] bool are_parquet() const;
 
  private:
   std::vector<std::string> paths_;

@@ -12,6 +12,8 @@
 #include "ops/table/rejects.h"
 #include "ops/table/stored_format.h"
 #include "rows/convert.h"
+#include "rows/stored/stored.h"
+#include "rows/types/schema.h"
 
 namespace howdah {
 namespace {
@@ -46,10 +48,12 @@ class Loader {
 
   /// `input_size` is where the positions of the source's lots end, if that is known.
   void write(rows::RowSource& source, std::optional<std::uint64_t> input_size) {
-    const Partitioning partitioning(source.columns(), options_.partition_by);
+    const rows::Columns columns =
+        rows::with_schema(source.columns(), rows::parse_schema(options_.schema));
+    const Partitioning partitioning(columns, options_.partition_by);
     const rows::Columns& stored = partitioning.stored_columns();
     const auto format = table::make_stored_format(options_, stored);
-    if (appends_) check_fits(directory_, options_, stored);
+    if (appends_) check_fits(directory_, options_, table::columns_as_stored(options_, stored));
     const rows::ConvertOptions how{.limit = options_.limit.value_or(rows::all_rows),
                                    .progress = options_.progress,
                                    .reject = rejects_.sink()};
@@ -103,6 +107,20 @@ class Loader {
   bool has_rows_ = false;
 };
 
+/// Parquet is read from its end, so it takes the way of stored files.
+void load_parquet(const Client& client, const LoadOptions& options, Loader& loader) {
+  std::shared_ptr<Store> local;
+  std::vector<rows::StoredFile> files;
+  for (const std::string& name : options.inputs) {
+    Location file = client.connections().resolve((name.starts_with('/') ? "file://" : "./") + name,
+                                                 Intent::read);
+    local = std::move(file.store);
+    files.push_back({.path = std::move(file.path)});
+  }
+  loader.write(*rows::open_stored(*local, std::move(files), {.columns = options.columns}),
+               std::nullopt);
+}
+
 }  // namespace
 
 LoadResult load(const Client& client, const LoadOptions& options, const TextSource& source) {
@@ -114,6 +132,10 @@ LoadResult load(const Client& client, const LoadOptions& options, const TextSour
 
   if (!options.from.database.empty()) {
     loader.write_from_database();
+    return loader.commit();
+  }
+  if (inputs.are_parquet()) {
+    load_parquet(client, options, loader);
     return loader.commit();
   }
 

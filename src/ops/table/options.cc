@@ -113,8 +113,11 @@ const Declaration<LoadOptions>& load_declaration() {
           .add(&O::skip_lines, {.name = "skip-lines",
                                 .help = "Pass over this many lines at the start of each input"})
           .add(&O::file_format, {.name = "file-format",
-                                 .value_name = "text|sequence",
+                                 .value_name = "text|sequence|parquet",
                                  .help = "The format of the files (default: text)"})
+          .add(&O::schema, {.name = "schema",
+                            .value_name = "NAME:TYPE,...",
+                            .help = "The columns' types in Parquet (default: string)"})
           .add(&O::sequence_compression,
                {.name = "sequence-compression",
                 .help = "What a SequenceFile's codec is applied to (default: block)"},

@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "ops/table/layouts.h"
+#include "rows/parquet/parquet.h"
 #include "rows/sequence/format.h"
 #include "rows/text_format.h"
+#include "rows/types/schema.h"
 
 namespace howdah::table {
 namespace {
@@ -25,19 +27,42 @@ void check_sequence_options(const LoadOptions& options, const rows::Codec* codec
   }
 }
 
+void check_parquet_options(const LoadOptions& options) {
+  if (options.dialect != "csv" || options.null || options.stored_delimiter ||
+      options.stored_header) {
+    fail(ErrorCode::usage,
+         "--dialect, --null, --stored-delimiter and --stored-header do not apply to Parquet");
+  }
+  rows::parquet::find_compression(options.codec_command.empty() ? options.compress : "custom");
+  rows::parse_schema(options.schema);
+}
+
 }  // namespace
 
 void check_stored_format(const LoadOptions& options) {
-  if (!is_format(options, "text") && !is_format(options, "sequence")) {
-    fail(ErrorCode::usage, "--file-format {} is not supported; use text or sequence",
+  if (is_format(options, "parquet")) {
+    check_parquet_options(options);
+  } else if (!is_format(options, "text") && !is_format(options, "sequence")) {
+    fail(ErrorCode::usage, "--file-format {} is not supported; use text, sequence or parquet",
          options.file_format);
+  } else if (!options.schema.empty()) {
+    fail(ErrorCode::usage, "--schema needs --file-format parquet");
   }
   stored_side(options);
   check_sequence_options(options, chosen_codec(options).get());
 }
 
+rows::Columns columns_as_stored(const LoadOptions& options, rows::Columns columns) {
+  if (is_format(options, "parquet")) return rows::parquet::complete(std::move(columns));
+  columns.types.clear();
+  return columns;
+}
+
 std::unique_ptr<rows::FileFormat> make_stored_format(const LoadOptions& options,
                                                      const rows::Columns& columns) {
+  if (is_format(options, "parquet")) {
+    return rows::parquet::make_format(columns, rows::parquet::find_compression(options.compress));
+  }
   const rows::ReadOptions stored = stored_side(options);
   const rows::Buffer header = header_line(stored, columns, "--header");
   if (!is_utf8(header.view())) {

@@ -24,7 +24,7 @@ struct Kind {
 };
 
 constexpr auto refused_kinds = std::to_array<Kind>({
-    {"Parquet", ".parquet", "PAR1"},
+    {"piped, wholly compressed or mixed-in Parquet", "", "PAR1"},
     {"encrypted Parquet", ".parquet.encrypted", "PARE"},
     {"ORC", ".orc", "ORC"},
     {"Avro", ".avro", "Obj\x01"},
@@ -122,6 +122,11 @@ bool is_sequence_file(std::string_view head) {
   return head.size() > 3 && head.starts_with("SEQ") && head[3] >= 4 && head[3] <= 8;
 }
 
+bool is_parquet(std::string_view head) {
+  // A page's header or the footer follows, and Thrift starts both with this byte.
+  return head.starts_with("PAR1\x15");
+}
+
 std::unique_ptr<Lookahead> open_text(std::unique_ptr<Source> file, const std::string& name,
                                      const std::string& encoding, const Codec* given) {
   check_extension(name, given);
@@ -134,6 +139,8 @@ std::unique_ptr<Lookahead> open_text(std::unique_ptr<Source> file, const std::st
       fail(ErrorCode::unsupported, "{}: {} inside {} is not supported", name, inner->name,
            codec->name);
     }
+  } else if (to_lower(name).ends_with(".parquet")) {
+    fail(ErrorCode::corrupt, "{}: it is named as Parquet but is not, or is cut short", name);
   } else if (to_lower(name).ends_with(".seq")) {
     fail(ErrorCode::corrupt, "{}: it is named as a SequenceFile but is not, or is cut short", name);
   }

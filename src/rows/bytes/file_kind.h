@@ -25,6 +25,7 @@ void check_extension(const std::string& name, const Codec* given = nullptr);
 const Codec* codec_of(std::string_view name, std::string_view head, const Codec* given = nullptr);
 
 bool is_sequence_file(std::string_view head);
+bool is_parquet(std::string_view head);
 
 /// The text in `file`: decompressed, as UTF-8 if `encoding` is given, and without a byte order
 /// mark. Throws `unsupported`, naming the format, for anything else that it recognises.

@@ -3,6 +3,7 @@
 #include "rows/bytes/bzip2_range.h"
 #include "rows/bytes/codec.h"
 #include "rows/bytes/file_kind.h"
+#include "rows/parquet/parquet.h"
 #include "rows/stored/sequence_range.h"
 
 namespace howdah::rows {
@@ -38,11 +39,12 @@ class Bzip2Content final : public RangeContent {
 std::unique_ptr<RowSource> open_records(const FileRange& range, std::string_view head,
                                         const ReadOptions& options) {
   if (is_sequence_file(head)) return open_sequence_range(range, options);
+  if (is_parquet(head)) return parquet::open_source(range, options.utf8_advice);
   return nullptr;
 }
 
 bool is_splittable(const std::string& name, std::string_view head, const ReadOptions& options) {
-  if (is_sequence_file(head)) return true;
+  if (is_sequence_file(head) || is_parquet(head)) return true;
   const Codec* codec = codec_of(name, head, options.codec.get());
   // A NUL is the sign of a codec that has no magic, in a file whose name does not tell it either.
   if (codec == nullptr) return !head.contains('\0');

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "rows/stored/prefetcher.h"
+#include "rows/types/schema.h"
 
 namespace howdah::rows {
 namespace {
@@ -139,7 +140,10 @@ class StoredFiles final : public StoredSource {
   }
 
   void take_columns(const Columns& its, const std::string& name) {
-    if (!is_blank()) return check_agreement(its, name);
+    if (!is_blank()) {
+      check_agreement(its, name);
+      return check_same_types(its, columns_, name, first_file_);
+    }
     if (!options_.columns.empty() && its.count != columns_.count) {
       fail(ErrorCode::bad_input, "{}: it has {} columns, but --columns names {}", name, its.count,
            columns_.count);

@@ -15,6 +15,7 @@
 #include "rows/text/null_matcher.h"
 #include "rows/text/sqoop2_escapes.h"
 #include "rows/text/type_forms.h"
+#include "rows/types/json_literal.h"
 
 namespace howdah::rows::fields {
 
@@ -311,7 +312,8 @@ class JsonFields {
  public:
   static constexpr std::size_t max_growth = 6;
 
-  explicit JsonFields(std::span<const Buffer> prefixes) : prefixes_(prefixes) {}
+  JsonFields(std::span<const Buffer> prefixes, std::span<const ColumnType> types)
+      : prefixes_(prefixes), types_(types) {}
 
   char* write(std::span<const Value> row, char* out) const {
     const Bytes quote = repeated('"');
@@ -323,6 +325,9 @@ class JsonFields {
       out += prefix++->size();
       if (value.is_null()) {
         out = put("null", out);
+      } else if (!types_.empty() &&
+                 is_json_literal(types_[&value - row.data()].type, value.text())) {
+        out = put(value.text(), out);
       } else if (copy_and_check(value.text(), out + 1, quote, backslash)) {
         out = write_escaped(value.text(), out, start);
       } else {
@@ -359,6 +364,7 @@ class JsonFields {
   }
 
   std::span<const Buffer> prefixes_;
+  std::span<const ColumnType> types_;
 };
 
 }  // namespace howdah::rows::fields

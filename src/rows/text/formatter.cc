@@ -70,7 +70,7 @@ void Formatter::append_as_is(const Batch& batch, Buffer& out) const {
     case Syntax::sqoop2:
       return append_rows(fields::Sqoop2Fields(layout_.delimiter, null_text, columns_.types));
     case Syntax::json:
-      return append_rows(fields::JsonFields(prefixes_));
+      return append_rows(fields::JsonFields(prefixes_, columns_.types));
   }
 }
 

@@ -175,4 +175,14 @@ Columns with_schema(Columns columns, const Schema& schema) {
   return columns;
 }
 
+void check_same_types(const Columns& columns, const Columns& others, std::string_view name,
+                      std::string_view others_name) {
+  const auto [its, other] = std::ranges::mismatch(columns.types, others.types);
+  if (its == columns.types.end() || other == others.types.end()) return;
+  const std::size_t index = its - columns.types.begin();
+  fail(ErrorCode::bad_input, "{}: its column '{}' is {}, but in {} it is {}", name,
+       columns.names.empty() ? std::to_string(index + 1) : columns.names[index], type_name(*its),
+       others_name, type_name(*other));
+}
+
 }  // namespace howdah::rows

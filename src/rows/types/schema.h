@@ -31,4 +31,8 @@ Schema parse_schema(std::string_view text);
 /// go to the columns in order. Throws `usage` if the two do not fit.
 Columns with_schema(Columns columns, const Schema& schema);
 
+/// Throws `bad_input` if both have types, and those of a column differ. The names are for that.
+void check_same_types(const Columns& columns, const Columns& others, std::string_view name,
+                      std::string_view others_name);
+
 }  // namespace howdah::rows
