@@ -23,6 +23,8 @@ class Kind(StrEnum):
     LOAD_PARQUET = auto()  #: The same to Parquet with Snappy, typed by sample_csv.SCHEMA.
     EXTRACT_TEXT = auto()  #: The rows of CSV on the cluster, to a local CSV file or directory.
     EXTRACT_PARQUET = auto()  #: The same from Parquet.
+    FROM_DATABASE = auto()  #: TABLE in the database whose URL is `source`, to CSV on the cluster.
+    TO_DATABASE = auto()  #: The reverse, into an empty TABLE; `target` is the URL.
 
 
 @dataclass(frozen=True)
@@ -42,5 +44,11 @@ class Job:
 TABLES_ON_CLUSTER = frozenset(
     {Kind.LOAD_TEXT, Kind.LOAD_PARQUET, Kind.EXTRACT_TEXT, Kind.EXTRACT_PARQUET}
 )
+WITH_DATABASE = frozenset({Kind.FROM_DATABASE, Kind.TO_DATABASE})
 #: What an HDFS client can be expected to do.
-ON_CLUSTER = frozenset(Kind) - TABLES_ON_CLUSTER - {Kind.INFO, Kind.PIPE, Kind.EXTRACT, Kind.LOAD}
+ON_CLUSTER = (
+    frozenset(Kind)
+    - TABLES_ON_CLUSTER
+    - WITH_DATABASE
+    - {Kind.INFO, Kind.PIPE, Kind.EXTRACT, Kind.LOAD}
+)

@@ -59,6 +59,21 @@ class Faster:
 
 
 @dataclass(frozen=True)
+class NearFloor:
+    """At most `times` as long as the quickest Role.FLOOR."""
+
+    times: float
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"within {self.times:g}x of the limit"
+        ours, floors = result.measured(Role.HOWDAH), result.measured(Role.FLOOR)
+        if not (ours and floors):
+            return Verdict(target)
+        ratio = ours[0].wall / min(floor.wall for floor in floors)
+        return Verdict(target, _status(ratio <= self.times), f"{ratio:.2f}x")
+
+
+@dataclass(frozen=True)
 class LessCpu:
     """At most `share` of the fastest peer's client CPU."""
 

@@ -6,3 +6,5 @@ DELETE_GLOB = "*.log"
 NULL = "\\N"
 #: How many files a peer moves at once, where it can be told.
 THREADS = 16
+#: What a job with a database reads or fills. Its first column is `id`, from 1 up.
+TABLE = "orders"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from bench.contestant import Contestant
-from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, rclone, spark
+from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, psql, rclone, spark
 
 _ALL: list[type[Contestant]] = [
     howdah.HowdahCommand,
@@ -19,5 +19,6 @@ _ALL: list[type[Contestant]] = [
     spark.Spark,
     floors.Copy,
     floors.SyncedCopy,
+    psql.Psql,
 ]
 CONTESTANTS: Mapping[str, type[Contestant]] = {each.name: each for each in _ALL}

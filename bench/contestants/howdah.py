@@ -8,7 +8,7 @@ from bench.contestant import Command
 from bench.jobs import ON_CLUSTER, Job, Kind
 from bench.results import Role
 from bench.sample_csv import SCHEMA
-from bench.terms import DELETE_GLOB, NULL
+from bench.terms import DELETE_GLOB, NULL, TABLE
 from bench.warm import Warm
 from tools.workspace import built_program
 
@@ -81,6 +81,10 @@ class HowdahCommand(Command):
                 return [*_load(howdah, job), *parquet]
             case Kind.EXTRACT_TEXT | Kind.EXTRACT_PARQUET:
                 return [howdah, "extract", remote_source, "--output", job.target]
+            case Kind.FROM_DATABASE:
+                return [howdah, "load", remote_target, "--from", job.source, "--table", TABLE]
+            case Kind.TO_DATABASE:
+                return [howdah, "extract", remote_source, "--to", job.target, "--table", TABLE]
 
 
 class HowdahApi(Warm):

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from bench.install import from_pypi
-from bench.jobs import TABLES_ON_CLUSTER
+from bench.jobs import TABLES_ON_CLUSTER, WITH_DATABASE
 from bench.sample_csv import SCHEMA
-from bench.terms import NULL
+from bench.terms import NULL, TABLE
 from bench.warm import Warm
+from harness.java import jars
 from harness.profiles import LOOPBACK
 from tools.workspace import tool
 
@@ -44,7 +45,7 @@ def _jars() -> Path:
 
 class Spark(Warm):
     name = "spark"
-    kinds = TABLES_ON_CLUSTER
+    kinds = TABLES_ON_CLUSTER | WITH_DATABASE
 
     def install(self) -> str:
         """It is large, so it is fetched only when a row first needs it."""
@@ -59,9 +60,10 @@ class Spark(Warm):
             "java.net.preferIPv4Stack": "true",
             "jdk.net.hosts.file": self.stage.cluster.directory / "hosts",
         }
+        jdbc = jars("jdbc", _DRIVER.with_name("pom.xml"))
         return [
             *("env", f"SPARK_LOCAL_IP={LOOPBACK}", tool("java"), "-XX:+UseParallelGC", "-Xmx4g"),
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED),
             *(f"-D{key}={value}" for key, value in settings.items()),
-            *("-cp", f"{_jars()}/*", str(_DRIVER), SCHEMA, NULL),
+            *("-cp", f"{_jars()}/*:{jdbc}", str(_DRIVER), SCHEMA, NULL, TABLE),
         ]

@@ -3,7 +3,17 @@
 from collections.abc import Mapping
 
 from bench.workload import Row
-from bench.workloads import deleting, listing, memory, production, rows, scale, tables, transfers
+from bench.workloads import (
+    databases,
+    deleting,
+    listing,
+    memory,
+    production,
+    rows,
+    scale,
+    tables,
+    transfers,
+)
 
 #: In running order. Memory is the last on its cluster, because it restarts the NameNode.
 ROWS: Mapping[str, Row] = {
@@ -17,6 +27,7 @@ ROWS: Mapping[str, Row] = {
     "8": Row([rows.Extract]),
     "9": Row([rows.Load]),
     "10": tables.ROW,
+    "11": databases.ROW,
     "scale": scale.ROW,
     "memory": Row(memory.WORKLOADS),
     "13-secure": production.SECURED,

@@ -19,13 +19,21 @@ from bench.workloads.transfers import uploaded
 _FILES = 4
 
 
-def _digest(files: Iterable[Path]) -> int:
+def digest(files: Iterable[Path]) -> int:
     """The same for the same lines in any order."""
     total = 0
     for file in files:
         with file.open("rb") as lines:
             total += sum(map(hash, lines))
     return total
+
+
+def fetched_parts(stage: Stage, job: Job) -> list[Path]:
+    """Local copies of the files that a job has written to the cluster."""
+    copy = stage.local_target()
+    status, output = stage.oracle.shell("-get", job.target, copy.as_uri())
+    expect(f"the status of fetching the table ({output})", status, 0)
+    return [*copy.glob("part-*")]
 
 
 def _to_parquet(text: Path, parquet: Path) -> None:
@@ -47,10 +55,10 @@ class Table(Workload):
         self.title = f"{self.verb} {self._megabytes} MB of CSV, as {self.stored_as} on HDFS"
         folder = stage.local_input(f"order-parts-{self._megabytes}", self._make)
         self.input, self.text, self.parquet = self._folders(folder)
-        self._expected = _digest(self.text.iterdir())
+        self._expected = digest(self.text.iterdir())
 
     def expect_rows(self, files: Iterable[Path]) -> None:
-        expect("the digest of the lines", _digest(files), self._expected)
+        expect("the digest of the lines", digest(files), self._expected)
 
     def _folders(self, top: Path) -> list[Path]:
         return [top / f"orders-{self._megabytes}-{form}" for form in ("input", "text", "parquet")]
@@ -77,10 +85,7 @@ class LoadText(Table):
         return self.job(self.input, f"{REMOTE_SCRATCH}/table")
 
     def check(self, job: Job, run: Run) -> None:
-        copy = self.stage.local_target()
-        status, output = self.stage.oracle.shell("-get", job.target, copy.as_uri())
-        expect(f"the status of fetching the table ({output})", status, 0)
-        self.expect_rows(map(self.as_csv, [*copy.glob("part-*")]))
+        self.expect_rows(map(self.as_csv, fetched_parts(self.stage, job)))
 
     def as_csv(self, part: Path) -> Path:
         return part

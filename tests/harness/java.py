@@ -29,7 +29,7 @@ def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()[:16]
 
 
-def _fetch_jars(release: str, listing: Path) -> None:
+def _fetch_jars(release: str, pom: Path, listing: Path) -> None:
     print(f"Fetching the {release} jars from Maven Central", file=sys.stderr)
     stores = [store for store in _MACHINE_TRUST_STORES if os.path.exists(store)]
     options = [f"-Djavax.net.ssl.trustStore={store}" for store in stores[:1]]
@@ -40,7 +40,7 @@ def _fetch_jars(release: str, listing: Path) -> None:
         "--batch-mode",
         "--quiet",
         "--update-snapshots",  # Otherwise Maven remembers a failed download for a day.
-        f"--file={SOURCES / 'pom.xml'}",
+        f"--file={pom}",
         f"--activate-profiles={release}",
         f"-Dmaven.repo.local={HOME / 'maven'}",
         f"-Dmdep.outputFile={listing}",
@@ -50,12 +50,12 @@ def _fetch_jars(release: str, listing: Path) -> None:
 
 
 @functools.cache
-def jars(release: str = "hadoop3") -> str:
-    """The class path of one of pom.xml's profiles, fetched on first use."""
-    listing = HOME / "java" / f"{release}-{_digest((SOURCES / 'pom.xml').read_bytes())}.classpath"
+def jars(release: str = "hadoop3", pom: Path = SOURCES / "pom.xml") -> str:
+    """The class path of one of the profiles of `pom`, fetched on first use."""
+    listing = HOME / "java" / f"{release}-{_digest(pom.read_bytes())}.classpath"
     with locked("java"):
         if not listing.exists():
-            _fetch_jars(release, listing)
+            _fetch_jars(release, pom, listing)
     return listing.read_text().strip()
 
 

@@ -1,14 +1,16 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Jobs through Spark, as bench/warm.py describes: {@code SparkJobs SCHEMA NULL}. Its settings come
+ * Jobs through Spark, as bench/warm.py describes: {@code SparkJobs SCHEMA NULL TABLE}. Its settings come
  * as system properties.
  */
 public final class SparkJobs {
@@ -28,15 +30,17 @@ public final class SparkJobs {
   private final String untyped;
 
   private final String nullText;
+  private final String table;
 
-  private SparkJobs(String schema, String nullText) {
+  private SparkJobs(String schema, String nullText, String table) {
     this.typed = schema.replace(":timestamp", ":timestamp_ntz").replace(':', ' ');
     this.untyped = schema.replaceAll(":\\w+(\\(.*?\\))?", " string");
     this.nullText = nullText;
+    this.table = table;
   }
 
   public static void main(String[] args) throws IOException {
-    SparkJobs jobs = new SparkJobs(args[0], args[1]);
+    SparkJobs jobs = new SparkJobs(args[0], args[1], args[2]);
     var requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     try {
       for (String line; (line = requests.readLine()) != null; ) {
@@ -57,8 +61,50 @@ public final class SparkJobs {
       case "load_parquet" -> readCsv("file:" + source, typed, nullText).write().parquet(url + target);
       case "extract_text" -> writeCsv(readCsv(url + source, untyped, ""), "file:" + target);
       case "extract_parquet" -> writeCsv(spark.read().parquet(url + source), "file:" + target);
+      case "from_database" -> fromDatabase(source, url + target);
+      case "to_database" -> toDatabase(url + source, target);
       default -> throw new IllegalArgumentException(kind);
     }
+  }
+
+  /** One range of ids for each core. */
+  private void fromDatabase(String database, String path) {
+    Row top = read(database).option("query", "SELECT max(id) FROM " + table).load().first();
+    Dataset<Row> rows =
+        read(database)
+            .option("dbtable", table)
+            .option("partitionColumn", "id")
+            .option("lowerBound", 1)
+            .option("upperBound", top.getLong(0))
+            .option("numPartitions", Runtime.getRuntime().availableProcessors())
+            .load();
+    writeCsv(rows, path);
+  }
+
+  private void toDatabase(String path, String database) {
+    String schema = read(database).option("dbtable", table).load().schema().toDDL();
+    readCsv(path, schema, "")
+        .write()
+        .format("jdbc")
+        .options(jdbc(database))
+        .option("dbtable", table)
+        .mode("append")
+        .save();
+  }
+
+  private DataFrameReader read(String database) {
+    return spark.read().format("jdbc").options(jdbc(database));
+  }
+
+  private static Map<String, String> jdbc(String database) {
+    URI uri = URI.create(database);
+    return Map.of(
+        "url", "jdbc:postgresql://" + uri.getHost() + ":" + uri.getPort() + uri.getPath(),
+        "user", uri.getUserInfo(),
+        "fetchsize", "10000",
+        "batchsize", "10000",
+        "reWriteBatchedInserts", "true",
+        "preferTimestampNTZ", "true");
   }
 
   private Dataset<Row> readCsv(String path, String schema, String nullValue) {
