@@ -4,6 +4,7 @@
 #include <pwd.h>
 
 #include <cerrno>
+#include <charconv>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -13,38 +14,61 @@
 namespace howdah {
 namespace {
 
-struct NameCache {
+template <class Key, class Value>
+struct Cache {
   std::mutex mutex;
-  std::map<id_t, std::optional<std::string>> names;
+  std::map<Key, std::optional<Value>> answers;
 };
 
-/// `look_up` is getpwuid_r or getgrgid_r. Each kind of Record has a cache of its own.
-template <class Record, class LookUp>
-const std::optional<std::string>& cached_name(id_t id, LookUp look_up, char* Record::* name) {
-  static PerProcess<NameCache> caches;
-  NameCache& cache = caches.get();
+/// `look_up` is getpwuid_r or one of its kin. Each has a cache of its own.
+template <class Value, class Key, class LookUp, class Record, class Field>
+const std::optional<Value>& cached(const Key& key, LookUp look_up, Field Record::* field) {
+  static PerProcess<Cache<Key, Value>> caches;
+  Cache<Key, Value>& cache = caches.get();
   const std::scoped_lock lock(cache.mutex);
-  const auto [slot, is_new] = cache.names.try_emplace(id);
+  const auto [slot, is_new] = cache.answers.try_emplace(key);
   if (is_new) {
     Record record{};
     Record* found = nullptr;
     std::vector<char> buffer(4096);
-    while (look_up(id, &record, buffer.data(), buffer.size(), &found) == ERANGE) {
+    while (look_up(key, &record, buffer.data(), buffer.size(), &found) == ERANGE) {
       buffer.resize(buffer.size() * 4);
     }
-    if (found != nullptr) slot->second = found->*name;
+    if (found != nullptr) slot->second = found->*field;
   }
   return slot->second;
+}
+
+template <class Record>
+std::optional<id_t> number_of(const std::string& name,
+                              int (*look_up)(const char*, Record*, char*, std::size_t, Record**),
+                              id_t Record::* field) {
+  const auto by_name = [&](const std::string& key, auto... rest) {
+    return look_up(key.c_str(), rest...);
+  };
+  if (const auto& known = cached<id_t>(name, by_name, field)) return known;
+  id_t number = 0;
+  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+  return error == std::errc() && end == name.data() + name.size() ? std::optional(number)
+                                                                  : std::nullopt;
 }
 
 }  // namespace
 
 const std::optional<std::string>& user_name(uid_t user) {
-  return cached_name(user, ::getpwuid_r, &passwd::pw_name);
+  return cached<std::string>(user, ::getpwuid_r, &passwd::pw_name);
 }
 
 const std::optional<std::string>& group_name(gid_t group) {
-  return cached_name(group, ::getgrgid_r, &group::gr_name);
+  return cached<std::string>(group, ::getgrgid_r, &group::gr_name);
+}
+
+std::optional<id_t> user_number(const std::string& name) {
+  return number_of(name, ::getpwnam_r, &passwd::pw_uid);
+}
+
+std::optional<id_t> group_number(const std::string& name) {
+  return number_of(name, ::getgrnam_r, &group::gr_gid);
 }
 
 }  // namespace howdah

@@ -14,4 +14,8 @@ const std::optional<std::string>& user_name(uid_t user);
 /// The group's name; none if the number has no entry.
 const std::optional<std::string>& group_name(gid_t group);
 
+/// The reverse. A name that no account has may be the number itself.
+std::optional<id_t> user_number(const std::string& name);
+std::optional<id_t> group_number(const std::string& name);
+
 }  // namespace howdah

@@ -5,21 +5,15 @@
 #include "base/fork.h"
 #include "base/path.h"
 #include "base/random.h"
+#include "store/attributes.h"
 
 namespace howdah {
 namespace {
 
-/// A unique hidden name beside `path`. It starts like the target's, and is short whatever that is.
+/// A unique hidden name beside `path`.
 std::string staging_path(std::string_view path) {
-  constexpr std::size_t kept_bytes = 64;
-  const std::string_view name = base_name(path);
-  std::size_t kept = std::min(name.size(), kept_bytes);
-  const auto continues_character = [](char byte) {
-    return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;
-  };
-  while (kept > 0 && kept < name.size() && continues_character(name[kept])) --kept;
-  return join_path(parent_path(path),
-                   fmt::format(".{}.{}{}", name.substr(0, kept), random_name(), staging_suffix));
+  return join_path(parent_path(path), fmt::format("{}{}{}", staging_prefix(base_name(path)),
+                                                  random_name(), staging_suffix));
 }
 
 class StagedWriter final : public Writer {
@@ -28,7 +22,8 @@ class StagedWriter final : public Writer {
       : store_(store),
         path_(std::move(path)),
         staging_(staging_path(path_)),
-        replace_(options.replace) {
+        replace_(options.replace),
+        inspect_(std::move(options.inspect)) {
     options.create.temporary = true;
     as_target([&] { file_ = store_.create(staging_, options.create); });
   }
@@ -63,6 +58,7 @@ class StagedWriter final : public Writer {
   void commit() override {
     as_target([&] { file_->commit(); });
     left_behind_ = true;
+    if (inspect_) as_target([&] { inspect_(staging_); });
     throw_if_cancelled();
     // Once the rename is sent, the caller must learn how it ended.
     const CleanupScope settle;
@@ -104,6 +100,7 @@ class StagedWriter final : public Writer {
   std::string path_;
   std::string staging_;
   bool replace_;
+  std::function<void(const std::string&)> inspect_;
   /// Until it has committed, it removes the hidden file itself.
   std::unique_ptr<Writer> file_;
   bool left_behind_ = false;
@@ -116,10 +113,25 @@ std::optional<Entry> entry_if_any(Future<Entry>& stat) {
   return unwrap(std::move(entry));
 }
 
-/// `mode`, with only those rights for the group and for others that it gives to both.
-std::uint16_t whatever_the_group(std::uint16_t mode) {
-  const unsigned shared = mode & (mode >> 3U) & 07U;
-  return static_cast<std::uint16_t>((mode & ~077U) | (shared << 3U) | shared);
+/// Keeps to `in_any_group` unless the file lands in `options.group` and in `old_group`, where
+/// given.
+std::unique_ptr<Writer> stage(Store& store, const std::string& path, StagedOptions options,
+                              std::uint16_t in_any_group, const std::string& old_group = {}) {
+  if ((options.create.permissions & ~in_any_group) != 0) {
+    // Which group a new file gets is the store's choice, so one is made to see.
+    auto writer = std::make_unique<StagedWriter>(store, path, options);
+    const std::string group = writer->hidden_file().group;
+    const auto fits = [&](const std::string& meant) { return meant.empty() || meant == group; };
+    if (fits(options.group) && fits(old_group)) return writer;
+    options.create.permissions &= in_any_group;
+  }
+  return std::make_unique<StagedWriter>(store, path, std::move(options));
+}
+
+/// The most that the new file may allow if it lands in another group than `options.group`.
+std::uint16_t safe_mode(const StagedOptions& options) {
+  return options.group.empty() ? options.create.permissions
+                               : whatever_the_group(options.create.permissions);
 }
 
 std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
@@ -133,14 +145,9 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
     }
     const std::uint16_t mode = old->permissions.value_or(options.create.permissions);
     options.create.permissions &= mode;
-    if ((options.create.permissions & ~whatever_the_group(mode)) != 0) {
-      // Which group a new file gets is the store's choice, so one is made to see.
-      auto writer = std::make_unique<StagedWriter>(store, target, options);
-      if (writer->hidden_file().group == old->group) return writer;
-      options.create.permissions &= whatever_the_group(mode);
-    }
+    return stage(store, target, options, safe_mode(options) & whatever_the_group(mode), old->group);
   }
-  return std::make_unique<StagedWriter>(store, target, options);
+  return stage(store, target, options, safe_mode(options));
 }
 
 std::unique_ptr<Writer> stage_new(Store& store, const std::string& path, StagedOptions options) {
@@ -152,12 +159,23 @@ std::unique_ptr<Writer> stage_new(Store& store, const std::string& path, StagedO
   };
   // Where the answer takes a round trip, the hidden file is made meanwhile.
   if (stat.ready()) refuse_if_taken();
-  auto writer = attempt([&] { return std::make_unique<StagedWriter>(store, path, options); });
+  auto writer = attempt([&] { return stage(store, path, options, safe_mode(options)); });
   refuse_if_taken();
   return unwrap(std::move(writer));
 }
 
 }  // namespace
+
+std::string staging_prefix(std::string_view name) {
+  // It starts like the file's own name, and is short whatever that is.
+  constexpr std::size_t kept_bytes = 64;
+  std::size_t kept = std::min(name.size(), kept_bytes);
+  const auto continues_character = [](char byte) {
+    return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80;
+  };
+  while (kept > 0 && kept < name.size() && continues_character(name[kept])) --kept;
+  return fmt::format(".{}.", name.substr(0, kept));
+}
 
 std::unique_ptr<Writer> create_staged(Store& store, const std::string& path,
                                       StagedOptions options) {

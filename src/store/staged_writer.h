@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -11,12 +12,21 @@ namespace howdah {
 /// How the name of a file that is not whole yet ends, here and in Hadoop's shell.
 inline constexpr std::string_view staging_suffix = "._COPYING_";
 
+/// How the hidden names for a file called `name` start.
+std::string staging_prefix(std::string_view name);
+
 struct StagedOptions {
   /// Replace a file that is there. The new one gets no permission that the old one lacked, also
   /// where it lands in another group. A link is followed, and a device or pipe is simply written
   /// to.
   bool replace = false;
   CreateOptions create;
+  /// The group that the permissions are meant for, if any. In another group, the file gives its
+  /// group and others only the rights that were meant for both.
+  std::string group;
+  /// Is given the path of the whole file before that gets its name, and may throw. It is not called
+  /// where the store `creates_whole`.
+  std::function<void(const std::string& hidden)> inspect;
 };
 
 /// A writer whose file appears at `path` whole or not at all: it writes under a hidden name in

@@ -6,6 +6,7 @@
 #include "datanode.upb.h"
 #include "hadoop/wire/blocks.h"
 #include "hadoop/wire/framing.h"
+#include "namenode.upb.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -13,14 +14,62 @@ namespace {
 constexpr std::uint16_t protocol_version = 28;
 constexpr std::size_t max_reply_size = std::size_t{1} << 20U;
 
-enum class Operation : std::uint8_t { write = 80, read = 81, copy = 86 };
+enum class Operation : std::uint8_t {
+  write = 80,
+  read = 81,
+  checksum = 85,
+  copy = 86,
+  group_checksum = 90
+};
+
+constexpr std::int32_t md5_kind = 1;
+constexpr std::int32_t composite_kind = 2;
+
+void fill(wire_Operation_Subject* subject, const Block& block, const Token& token,
+          const Arena& arena) {
+  hadoop::fill(wire_Operation_Subject_mutable_block(subject, arena), block);
+  hadoop::fill(wire_Operation_Subject_mutable_token(subject, arena), token);
+}
 
 void fill(wire_Operation* out, const Block& block, const Token& token, std::string_view client,
           const Arena& arena) {
-  auto* subject = wire_Operation_mutable_subject(out, arena);
-  hadoop::fill(wire_Operation_Subject_mutable_block(subject, arena), block);
-  hadoop::fill(wire_Operation_Subject_mutable_token(subject, arena), token);
+  fill(wire_Operation_mutable_subject(out, arena), block, token, arena);
   wire_Operation_set_client(out, to_wire(client));
+}
+
+std::string_view checksum_request(const LocatedBlock& block, std::int32_t kind,
+                                  const Arena& arena) {
+  auto* request = wire_ChecksumRequest_new(arena);
+  fill(wire_ChecksumRequest_mutable_subject(request, arena), block.block, block.token, arena);
+  wire_ChecksumKind_set_kind(wire_ChecksumRequest_mutable_kind(request, arena), kind);
+  return arena.serialize(wire_ChecksumRequest_serialize, request);
+}
+
+std::string_view group_checksum_request(const LocatedBlock& group, const ErasurePolicy& policy,
+                                        std::int32_t kind, const Arena& arena) {
+  auto* request = wire_GroupChecksumRequest_new(arena);
+  fill(wire_GroupChecksumRequest_mutable_subject(request, arena), group.block, group.token, arena);
+  auto* nodes = wire_GroupChecksumRequest_mutable_nodes(request, arena);
+  for (const Replica& replica : group.replicas)
+    hadoop::fill(wire_GroupChecksumRequest_Nodes_add_nodes(nodes, arena), replica, arena);
+  for (const Token& token : group.tokens)
+    hadoop::fill(wire_GroupChecksumRequest_add_tokens(request, arena), token);
+  for (const std::uint8_t index : group.indices)
+    wire_GroupChecksumRequest_add_indices(request, index, arena);
+  wire_GroupChecksumRequest_set_length(request, group.block.length);
+  wire_ChecksumKind_set_kind(wire_GroupChecksumRequest_mutable_kind(request, arena), kind);
+  // Given an id that no built-in policy has, the DataNode goes by the description.
+  constexpr std::uint32_t described = 127;
+  auto* out = wire_GroupChecksumRequest_mutable_policy(request, arena);
+  wire_ErasurePolicy_set_id(out, described);
+  wire_ErasurePolicy_set_name(out, to_wire(policy.name));
+  wire_ErasurePolicy_set_cell_size(out, static_cast<std::uint32_t>(policy.cell_size));
+  auto* schema = wire_ErasurePolicy_mutable_schema(out, arena);
+  wire_ErasurePolicy_Schema_set_codec(schema, to_wire(policy.codec));
+  wire_ErasurePolicy_Schema_set_data_blocks(schema, static_cast<std::uint32_t>(policy.data_blocks));
+  wire_ErasurePolicy_Schema_set_parity_blocks(schema,
+                                              static_cast<std::uint32_t>(policy.parity_blocks));
+  return arena.serialize(wire_GroupChecksumRequest_serialize, request);
 }
 
 std::optional<std::string_view> take_message(net::Stream& stream) {
@@ -159,6 +208,25 @@ void request_copy(net::Stream& stream, std::string_view client, const LocatedBlo
   wire_CopyRequest_add_storage_ids(request, to_wire(target.storage_id), arena);
   require_success(stream, exchange(stream, Operation::copy,
                                    arena.serialize(wire_CopyRequest_serialize, request), arena));
+}
+
+BlockChecksum request_checksum(net::Stream& stream, const LocatedBlock& block,
+                               const std::optional<ErasurePolicy>& erasure, bool composite) {
+  const Arena arena;
+  const std::int32_t kind = composite ? composite_kind : md5_kind;
+  const auto* reply =
+      erasure ? exchange(stream, Operation::group_checksum,
+                         group_checksum_request(block, *erasure, kind, arena), arena)
+              : exchange(stream, Operation::checksum, checksum_request(block, kind, arena), arena);
+  require_success(stream, reply);
+  const auto* sum = wire_OperationReply_block_checksum(reply);
+  if (sum == nullptr) fail(ErrorCode::protocol, "{} sent no checksum", stream.peer());
+  const auto* given = wire_OperationReply_BlockChecksum_kind(sum);
+  return {.crc = Checksum::from_wire(wire_OperationReply_BlockChecksum_crc_type(sum),
+                                     wire_OperationReply_BlockChecksum_chunk_size(sum)),
+          .crc_count = wire_OperationReply_BlockChecksum_crc_count(sum),
+          .is_composite = given != nullptr && wire_ChecksumKind_kind(given) == composite_kind,
+          .bytes = copy(wire_OperationReply_BlockChecksum_value(sum))};
 }
 
 std::optional<Ack> take_ack(net::Stream& stream) {

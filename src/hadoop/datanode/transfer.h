@@ -12,6 +12,7 @@
 
 #include "hadoop/block.h"
 #include "hadoop/datanode/checksum.h"
+#include "hadoop/erasure/policy.h"
 #include "net/stream.h"
 
 namespace howdah::hadoop {
@@ -80,6 +81,19 @@ std::optional<PipelineFault> request_write(net::Stream& stream, std::string_view
 /// Has the node behind `stream` copy its unfinished replica to `target`.
 void request_copy(net::Stream& stream, std::string_view client, const LocatedBlock& block,
                   const Replica& target);
+
+struct BlockChecksum {
+  Checksum crc;
+  std::uint64_t crc_count = 0;
+  /// One CRC of all the data, or else an MD5 of the chunks' CRCs.
+  bool is_composite = false;
+  std::string bytes;
+};
+
+/// Has the node checksum its replica from the stored CRCs; with `erasure`, the whole group. One
+/// from before Hadoop 3.1 never gives a composite.
+BlockChecksum request_checksum(net::Stream& stream, const LocatedBlock& block,
+                               const std::optional<ErasurePolicy>& erasure, bool composite);
 
 struct Ack {
   std::int64_t sequence = 0;

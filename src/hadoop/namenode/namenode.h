@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/acl.h"
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/erasure/policy.h"
@@ -110,6 +111,18 @@ class NameNode {
   /// Moves the blocks of `parts` to the end of `path`, and removes them. All must be closed.
   Future<void> join(std::string_view path, std::span<const std::string> parts);
   Future<bool> is_closed(std::string_view path);
+
+  // Times, owners and rights (attribute_calls.cc). store/attributes.h says what they do.
+
+  Future<void> set_times(std::string_view path, std::optional<Timestamp> modified,
+                         std::optional<Timestamp> accessed);
+  Future<void> set_owner(std::string_view path, std::string_view owner, std::string_view group);
+  Future<void> set_mode(std::string_view path, std::uint16_t mode);
+  Future<std::vector<AclEntry>> acl(std::string_view path);
+  Future<void> set_acl(std::string_view path, std::span<const AclEntry> entries);
+  Future<void> remove_acl(std::string_view path);
+  Future<std::vector<ExtendedAttribute>> extended_attributes(std::string_view path);
+  Future<void> set_extended_attribute(std::string_view path, const ExtendedAttribute& attribute);
 
   // Files and their blocks (file_calls.cc).
 

@@ -21,6 +21,7 @@ EntryType type_of(const wire_Status* status) {
 Entry entry_of(const wire_Status* status) {
   // Higher bits are flags for ACLs, encryption and erasure coding.
   constexpr unsigned mode_bits = 01777;
+  constexpr unsigned acl_bit = 1U << 12U;
   return {.name = copy(wire_Status_name(status)),
           .type = type_of(status),
           .size = wire_Status_length(status),
@@ -29,7 +30,10 @@ Entry entry_of(const wire_Status* status) {
           .permissions = wire_Mode_bits(wire_Status_mode(status)) & mode_bits,
           .replication = wire_Status_replication(status),
           .modified = Timestamp(Duration(wire_Status_modified(status))),
-          .id = wire_Status_id(status)};
+          .id = wire_Status_id(status),
+          .accessed = Timestamp(Duration(wire_Status_accessed(status))),
+          .block_size = wire_Status_block_size(status),
+          .has_acl = (wire_Mode_bits(wire_Status_mode(status)) & acl_bit) != 0};
 }
 
 Future<std::optional<Entry>> decode_entry(Future<std::string> reply) {

@@ -53,6 +53,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"FileAlreadyExistsException", "", already_exists, "already exists"},
     {"ParentNotDirectoryException", "", not_a_directory, below_file},
     {"PathIsNotEmptyDirectoryException", "", not_empty, "the directory is not empty"},
+    {"AclException", "*Support for ACLs has been disabled*", unsupported},
+    {"IOException", "*Support for XAttrs has been disabled*", unsupported},
     {"InvalidPathException", "", invalid_path},
     {"FSLimitException$PathComponentTooLongException", "", invalid_path},
     {"FSLimitException$MaxDirectoryItemsExceededException", "", no_space},

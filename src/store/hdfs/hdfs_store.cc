@@ -8,6 +8,7 @@
 #include "hadoop/rpc/remote_error.h"
 #include "net/url.h"
 #include "store/batch_listing.h"
+#include "store/hdfs/hdfs_attributes.h"
 #include "store/hdfs/hdfs_files.h"
 #include "store/hdfs/hdfs_locations.h"
 #include "store/hdfs/hdfs_paths.h"
@@ -31,20 +32,21 @@ std::string trash_holder(hadoop::Session& session, const std::string& path) {
   return holder;
 }
 
-class HdfsStore final : public Store, public BatchListing, public BlockLocations {
+class HdfsStore final : private HdfsCalls,
+                        public Store,
+                        public BatchListing,
+                        public BlockLocations,
+                        public HdfsAttributes {
  public:
   using Pages = std::vector<Result<Page>>;
 
   explicit HdfsStore(const HdfsStoreOptions& options)
-      : options_(options),
-        prefix_(options.prefix.empty() ? "hdfs://" + options.authority : options.prefix),
-        cluster_(std::make_shared<hadoop::Cluster>(settings_of(options))) {}
+      : HdfsCalls(std::make_shared<hadoop::Cluster>(settings_of(options)),
+                  options.prefix.empty() ? "hdfs://" + options.authority : options.prefix),
+        HdfsAttributes(static_cast<const HdfsCalls&>(*this)),
+        options_(options) {}
 
-  [[nodiscard]] std::string url(std::string_view path) const override {
-    std::string full;
-    full.reserve(prefix_.size() + path.size());
-    return full.append(prefix_).append(path);
-  }
+  [[nodiscard]] std::string url(std::string_view path) const override { return full_name(path); }
 
   [[nodiscard]] Capabilities capabilities() const override {
     return {.metadata_concurrency = cluster_->settings().rpc.window,
@@ -165,42 +167,6 @@ class HdfsStore final : public Store, public BatchListing, public BlockLocations
   }
 
  private:
-  hadoop::NameNode& namenode() { return cluster_->session().namenode; }
-
-  template <class T>
-  static Future<T> settle(Result<Future<T>> started) {
-    return started ? *std::move(started) : Future<T>(std::unexpected(std::move(started).error()));
-  }
-
-  /// Starts a NameNode call about `path`, and gives `convert` of its answer.
-  template <class Start, class Convert>
-  auto call(const std::string& path, Ancestors ancestors, Start start, Convert convert)
-      -> Future<std::invoke_result_t<Convert, typename std::invoke_result_t<Start>::Value>> {
-    auto started = attempt([&] {
-      require_hdfs_name(path);
-      return start();
-    });
-    return settle(std::move(started))
-        .map([full = url(path), ancestors, convert = std::move(convert)](auto result) {
-          try {
-            return convert(unwrap(std::move(result)));
-          } catch (const Error& error) {
-            throw about_path(error, full, ancestors);
-          }
-        });
-  }
-
-  /// Does blocking work on `path`.
-  template <class Work>
-  std::invoke_result_t<Work> run(const std::string& path, Ancestors ancestors, Work work) {
-    try {
-      require_hdfs_name(path);
-      return work();
-    } catch (const Error& error) {
-      throw about_path(error, url(path), ancestors);
-    }
-  }
-
   /// The call for links comes second because routers answer it less well.
   Future<std::optional<Entry>> entry_or_link(const std::string& path) {
     hadoop::NameNode& server = namenode();
@@ -245,8 +211,6 @@ class HdfsStore final : public Store, public BatchListing, public BlockLocations
 
   std::atomic<bool> server_lists_several_ = true;
   const HdfsStoreOptions options_;
-  const std::string prefix_;
-  const std::shared_ptr<hadoop::Cluster> cluster_;
 };
 
 }  // namespace

@@ -34,6 +34,11 @@ EntryType type_of(mode_t mode) {
   return S_ISLNK(mode) ? EntryType::link : EntryType::file;
 }
 
+Timestamp time_of(const statx_timestamp& time) {
+  return Timestamp(std::chrono::seconds(time.tv_sec) +
+                   std::chrono::milliseconds(time.tv_nsec / 1'000'000));
+}
+
 std::string name_or_number(const std::optional<std::string>& name, id_t number) {
   return name ? *name : std::to_string(number);
 }
@@ -50,8 +55,8 @@ bool describe(int directory, const char* name, Entry& entry) {
   entry.owner = name_or_number(user_name(status.stx_uid), status.stx_uid);
   entry.group = name_or_number(group_name(status.stx_gid), status.stx_gid);
   entry.permissions = status.stx_mode & ALLPERMS;
-  entry.modified = Timestamp(std::chrono::seconds(status.stx_mtime.tv_sec) +
-                             std::chrono::milliseconds(status.stx_mtime.tv_nsec / 1'000'000));
+  entry.modified = time_of(status.stx_mtime);
+  entry.accessed = time_of(status.stx_atime);
   entry.id = identity_of(status);
   return true;
 }

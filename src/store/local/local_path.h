@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/error.h"
+#include "base/future.h"
 
 namespace howdah::local {
 
@@ -22,5 +22,14 @@ std::string follow_link(const std::string& path);
 
 /// The descriptor that `path` leads to, as /dev/stdout does, if the process was started with it.
 std::optional<int> inherited_descriptor(const std::string& path);
+
+/// Makes a metadata call on this thread, unless the thread is cancelled.
+template <class Call>
+Future<std::invoke_result_t<Call>> run_now(Call call) {
+  return Future<std::invoke_result_t<Call>>(attempt([&] {
+    throw_if_cancelled();
+    return call();
+  }));
+}
 
 }  // namespace howdah::local

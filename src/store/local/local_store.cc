@@ -2,6 +2,7 @@
 
 #include "store/local/directories.h"
 #include "store/local/listing.h"
+#include "store/local/local_attributes.h"
 #include "store/local/local_path.h"
 #include "store/local/local_reader.h"
 #include "store/local/local_writer.h"
@@ -11,16 +12,7 @@
 namespace howdah {
 namespace {
 
-/// Makes a metadata call on this thread, unless the thread is cancelled.
-template <class Call>
-Future<std::invoke_result_t<Call>> run_now(Call call) {
-  return Future<std::invoke_result_t<Call>>(attempt([&] {
-    throw_if_cancelled();
-    return call();
-  }));
-}
-
-class LocalStore final : public Store {
+class LocalStore final : public Store, public local::LocalAttributes {
  public:
   [[nodiscard]] std::string url(std::string_view path) const override { return local::url(path); }
 
@@ -30,24 +22,24 @@ class LocalStore final : public Store {
   }
 
   Future<Entry> stat(const std::string& path) override {
-    return run_now([&] { return local::stat_entry(path); });
+    return local::run_now([&] { return local::stat_entry(path); });
   }
 
   Future<Page> list(const std::string& path) override {
-    return run_now([&] { return local::first_page(path); });
+    return local::run_now([&] { return local::first_page(path); });
   }
 
   Future<void> make_directories(const std::string& path, std::uint16_t permissions) override {
-    return run_now([&] { local::make_directories(path, permissions); });
+    return local::run_now([&] { local::make_directories(path, permissions); });
   }
 
   Future<void> remove(const std::string& path, bool recursive) override {
-    return run_now([&] { local::remove(path, recursive); });
+    return local::run_now([&] { local::remove(path, recursive); });
   }
 
   Future<void> rename(const std::string& from, const std::string& to,
                       RenameOptions options) override {
-    return run_now([&] { local::rename(from, to, options.overwrite); });
+    return local::run_now([&] { local::rename(from, to, options.overwrite); });
   }
 
   std::unique_ptr<Reader> open(const std::string& path) override {
