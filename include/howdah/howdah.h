@@ -5,6 +5,7 @@
 #include "howdah/cancel.h"
 #include "howdah/client.h"
 #include "howdah/connection.h"
+#include "howdah/copy.h"
 #include "howdah/database.h"
 #include "howdah/delete.h"
 #include "howdah/doctor.h"

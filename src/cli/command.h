@@ -54,6 +54,7 @@ Command info_command();
 Command delete_command();
 Command restore_command();
 Command write_command();
+Command copy_command();
 Command extract_command();
 Command load_command();
 Command splits_command();

@@ -12,6 +12,7 @@ std::span<const RegisteredCommand> registered_commands() {
       {.name = "restore", .make = restore_command},
       // Writing.
       {.name = "write", .make = write_command},
+      {.name = "copy", .make = copy_command},
       // Rows.
       {.name = "extract", .make = extract_command},
       {.name = "load", .make = load_command},

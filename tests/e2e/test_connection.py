@@ -335,6 +335,17 @@ def test_one_process_is_two_users_on_two_clusters_of_one_name(howdah, twins):
     assert a.tree() == ["copy1", "copy2", "source"] and b.tree() == ["copy0", "copy2", "source"]
 
 
+def test_copy_goes_between_two_realms_at_the_same_path(howdah, twins):
+    a, b = twins
+    files = {"small": b"1", "sub/large": noise(3_000_000)}
+    a.populate({f"t/{name}": data for name, data in files.items()})
+    paths = (f"A:{a.path('t')}", f"B:{a.path('t')}")
+    assert howdah.ok("copy", *paths).column("status") == ["copied"] * 2
+    assert b.files("t") == files
+    assert b.oracle.stat(b.path("t/small")).owner == COLLEAGUE
+    assert howdah.ok("copy", *paths).column("status") == ["skipped"] * 2
+
+
 def test_a_connection_uses_only_the_tokens_that_it_names(howdah, clusters, twins, tmp_path):
     _, b = twins
     cluster = clusters["secure-ha"]

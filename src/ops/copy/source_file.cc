@@ -8,7 +8,8 @@ namespace {
 constexpr std::uint64_t one_piece = std::uint64_t{64} << 10U;
 
 bool is_same_version(const Entry& a, const Entry& b) {
-  return a.id == b.id && a.size == b.size && a.modified == b.modified;
+  return a.id == b.id && a.size == b.size &&
+         (a.version.empty() ? a.modified == b.modified : a.version == b.version);
 }
 
 }  // namespace
@@ -24,6 +25,11 @@ SourceFile::SourceFile(Location location) : location_(std::move(location)) {
   }
   reader_ = unwrap(std::move(opened));
 }
+
+SourceFile::SourceFile(Location location, Entry entry)
+    : location_(std::move(location)),
+      entry_(std::move(entry)),
+      reader_(location_.store->open_listed(location_.path, entry_)) {}
 
 std::uint16_t SourceFile::permissions() const { return entry_.permissions.value_or(0666) & 0777U; }
 
@@ -42,10 +48,9 @@ void SourceFile::check_unchanged() const {
   Store& store = *location_.store;
   // A file that was closed, and was read in one piece, is exactly what it was when it was opened. A
   // change since then might as well have come after the copy, so the round trip is saved.
-  if (store.capabilities().knows_open_files && !reader_->may_grow() && entry_.size == size() &&
-      size() <= one_piece) {
-    return;
-  }
+  const bool is_closed =
+      !entry_.version.empty() || (store.capabilities().knows_open_files && !reader_->may_grow());
+  if (is_closed && entry_.size == size() && size() <= one_piece) return;
   Result<Entry> now = store.stat(location_.path).result();
   bool same =
       !failed_with(now, ErrorCode::not_found) && is_same_version(unwrap(std::move(now)), entry_);

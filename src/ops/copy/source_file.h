@@ -12,9 +12,12 @@ class SourceFile {
  public:
   /// Follows a link.
   explicit SourceFile(Location location);
+  /// For a file, and no link, that has just been listed.
+  SourceFile(Location location, Entry entry);
 
   [[nodiscard]] Reader& reader() const { return *reader_; }
   [[nodiscard]] std::uint64_t size() const { return reader_->size(); }
+  [[nodiscard]] const Entry& entry() const { return entry_; }
   /// The most that a copy may allow.
   [[nodiscard]] std::uint16_t permissions() const;
   /// Whether `other` is this file, under any name.

@@ -1,0 +1,176 @@
+#include "ops/copy/file_copy.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/path.h"
+#include "ops/copy/compare.h"
+#include "ops/copy/preserve.h"
+
+namespace howdah {
+namespace {
+
+/// Object stores keep whole seconds, and no two clocks agree.
+constexpr std::chrono::seconds time_margin{2};
+
+std::optional<Present> look_up(const FileToCopy& file) {
+  if (file.directory) {
+    const TargetDirectory::Entries& entries = file.directory->entries();
+    const auto found = entries.find(base_name(file.target.path));
+    return found == entries.end() ? std::nullopt : std::optional(found->second);
+  }
+  const Result<Entry> entry = file.target.store->stat(file.target.path).result();
+  return failed_with(entry, ErrorCode::not_found) ? std::nullopt
+                                                  : std::optional(Present::of(unwrap(entry)));
+}
+
+[[noreturn]] void refuse_open_file(const Location& source) {
+  fail(ErrorCode::busy, "{}: is still being written; copy it once it is finished", source.url());
+}
+
+/// Gives where it went in the trash, if it did.
+std::string remove_source(const FileToCopy& file, const DeleteRequest& removal) {
+  if (file.source.store->is_being_written(file.source.path).get()) refuse_open_file(file.source);
+  throw_if_cancelled();
+  const CleanupScope settle;
+  DeleteResult removed = Deleter::start(removal).get();
+  if (removed.error) throw *std::move(removed.error);
+  if (removed.status == DeleteStatus::skipped) {
+    fail(ErrorCode::changed, "{}: changed after it was copied, so it stays", file.source.url());
+  }
+  return std::move(removed.trash);
+}
+
+}  // namespace
+
+FileCopy::FileCopy(const CopyOptions& options)
+    : options_(options), throttle_(options.bandwidth), copier_([this](std::uint64_t bytes) {
+        if (options_.progress) options_.progress(bytes);
+        throttle_.pass(bytes);
+      }) {
+  using enum Attribute;
+  for (const Attribute attribute : {times, owner, group, mode, acl, extended}) {
+    if (options.preserve && !std::ranges::contains(options.not_preserved, attribute))
+      attributes_.push_back(attribute);
+  }
+}
+
+CopyResult FileCopy::run(const FileToCopy& file) {
+  CopyResult result{.entry = file.entry, .target = file.target.url()};
+  const Result<void> settled = attempt([&] { settle(file, result); });
+  if (failed_with(settled, ErrorCode::cancelled)) throw_cancelled();
+  if (!settled) {
+    result.status = CopyStatus::failed;
+    result.error = settled.error();
+  }
+  return result;
+}
+
+void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
+  Location source = file.source;
+  Entry entry = file.entry;
+  if (entry.type == EntryType::link) {
+    source.path = source.store->follow_link(source.path);
+    entry = source.store->stat(source.path).get();
+    // A move could take away the file before, or while, its link is followed.
+    if (entry.type != EntryType::file || file.removal) {
+      fail(ErrorCode::unsupported,
+           "{}: is a link, and only links to files are copied, and none moved; leave it out with "
+           "--glob",
+           file.source.url());
+    }
+  }
+  const std::optional<Present> there = look_up(file);
+  if (there && there->type != EntryType::file) {
+    fail(ErrorCode::already_exists,
+         "{}: is a {}, but its source is a file; name the copy itself, or delete this first",
+         result.target, type_name(there->type));
+  }
+  const bool same = there && is_same(source, entry, file.target, *there);
+  if (there && !same && !options_.update) {
+    fail(ErrorCode::already_exists, "{}: differs from its source; --update replaces it",
+         result.target);
+  }
+  using enum CopyStatus;
+  if (options_.dry_run) {
+    result.status = same ? skipped : would_copy;
+    if (file.removal) result.status = would_move;
+    return;
+  }
+  if (!same) {
+    if (file.directory && file.target.store->capabilities().real_directories)
+      file.directory->make();
+    transfer(source, entry, file.target, there.has_value());
+  } else if (!attributes_.empty()) {
+    preserve_attributes(source, entry, file.target, attributes_);
+  }
+  result.status = same ? skipped : copied;
+  if (file.removal) {
+    result.trash = remove_source(file, *file.removal);
+    result.status = moved;
+  }
+  // Of a run that was killed. Should one still be at work, it fails and has changed nothing.
+  for (const std::string& name : file.directory ? file.directory->leftovers_of(file.entry.name)
+                                                : std::vector<std::string>()) {
+    std::ignore = attempt([&] {
+      file.target.store->remove(join_path(parent_path(file.target.path), name), false).get();
+    });
+  }
+}
+
+bool FileCopy::is_same(const Location& source, const Entry& entry, const Location& target,
+                       const Present& there) {
+  if (entry.size != there.size) return false;
+  // Times are no ground for deleting a source.
+  if (!options_.move && !share_checksums(source, target) && entry.modified && there.modified) {
+    const bool keeps_times = std::ranges::contains(attributes_, Attribute::times);
+    if (keeps_times ? entry.modified == there.modified
+                    : *entry.modified + time_margin < *there.modified)
+      return true;
+  }
+  return have_same_content(source, target, on_read_);
+}
+
+void FileCopy::transfer(const Location& source, const Entry& entry, const Location& target,
+                        bool replace) {
+  const SourceFile file(source, entry);
+  if (file.reader().may_grow()) refuse_open_file(source);
+  // Every store checks the bytes on their way. The stored result is checked too where that is
+  // cheap, and where the source is about to go.
+  const bool verifies = options_.move || share_checksums(source, target);
+  bool inspected = false;
+  const auto inspect = [&](const std::string& path) {
+    inspected = true;
+    const Location copy{.store = target.store, .path = path};
+    if (verifies) verify(source, copy, target);
+    if (!attributes_.empty()) preserve_attributes(source, entry, copy, attributes_);
+  };
+  // With an ACL, the group's digit is a mask and is meant for no group.
+  copier_.copy(
+      file, target,
+      {.replace = replace, .group = entry.has_acl ? "/" : entry.group, .inspect = inspect});
+  if (!inspected) inspect(target.path);
+}
+
+void FileCopy::verify(const Location& source, const Location& copy, const Location& target) {
+  if (have_same_content(source, copy, on_read_)) return;
+  fail(ErrorCode::changed,
+       "{}: does not match {}, which may have changed meanwhile; run the copy again", target.url(),
+       source.url());
+}
+
+DeleteRequest prepare_removal(Deleter& deleter, const std::string& url, const Present& entry,
+                              const CopyOptions& options) {
+  DeleteRequest request = deleter.prepare(url, {.recursive = entry.type == EntryType::directory,
+                                                .dry_run = options.dry_run,
+                                                .permanent = options.permanent,
+                                                .missing_ok = true});
+  request.expected = {.type = std::string(type_name(entry.type))};
+  if (entry.type != EntryType::directory) {
+    request.expected->size = std::to_string(entry.size);
+    request.expected->modified = entry.modified.transform(iso_time);
+  }
+  return request;
+}
+
+}  // namespace howdah
