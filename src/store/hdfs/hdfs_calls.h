@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,9 +9,6 @@
 #include "store/hdfs/hdfs_paths.h"
 
 namespace howdah {
-
-/// What a file in an ancestor's place means for a call.
-enum class Ancestors : std::uint8_t { must_exist, are_made };
 
 /// How the parts of the HDFS store reach their cluster: with paths checked, and with errors as the
 /// Store contract has them.
@@ -77,8 +73,6 @@ class HdfsCalls {
   }
 
  protected:
-  static Error about_path(const Error& error, std::string_view url, Ancestors ancestors);
-
   const std::shared_ptr<hadoop::Cluster> cluster_;
 
  private:
