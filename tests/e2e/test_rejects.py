@@ -121,6 +121,8 @@ def test_the_file_is_never_one_in_use(howdah, local, tmp_path):
         (extract, local.path("t/a")),
         (extract, "twin"),
         (extract, "./out"),
+        (["load", local.url("u"), "--from", "sqlite:in.csv", "--table", "t"], "link"),
+        (["extract", local.url("t"), "--to", "sqlite:db", "--table", "t"], "db"),
     ]:
         assert "--rejects" in howdah(*command, "--rejects", name, status=2).stderr
     assert local.files() == {"t/a": b"1,a\n"}

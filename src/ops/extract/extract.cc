@@ -135,7 +135,7 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   std::vector<table::TableFile> all = table::select_files(root, selection);
   check_output_is_no_input(options, *root.store, all);
   ChosenFiles chosen = choose_files(*root.store, std::move(all), given);
-  table::Rejects rejects(options, root, chosen.files, {options.output, options.state});
+  table::Rejects rejects(options, root, chosen.files);
   ExtractResult result{.path = root.url(), .files = chosen.files.size()};
 
   const auto open = [&](ChosenFiles some) -> std::unique_ptr<rows::RowSource> {

@@ -42,7 +42,7 @@ class Loader {
       : options_(options),
         directory_(std::move(directory)),
         appends_(mode == table::LoadMode::append),
-        rejects_(options, directory_, options.inputs),
+        rejects_(options, directory_),
         staged_(directory_, mode),
         result_{.path = directory_.url()} {}
 

@@ -9,6 +9,7 @@
 
 #include "base/file_lock.h"
 #include "base/json.h"
+#include "ops/connection/database.h"
 
 namespace howdah::table {
 namespace {
@@ -30,14 +31,6 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
 
 bool is_local(const Location& directory) { return directory.url().starts_with("file:"); }
 
-std::vector<std::string> with_files(std::vector<std::string> paths, const RowOptions& options,
-                                    const Location& directory,
-                                    const std::vector<rows::StoredFile>& files) {
-  if (options.rejects.empty() || !is_local(directory)) return paths;
-  for (const rows::StoredFile& file : files) paths.push_back(file.path);
-  return paths;
-}
-
 /// There it would be read as rows, or be replaced with the data.
 void check_outside(const std::string& rejects, const Location& directory) {
   if (!is_local(directory)) return;
@@ -50,21 +43,34 @@ void check_outside(const std::string& rejects, const Location& directory) {
 
 }  // namespace
 
-Rejects::Rejects(const RowOptions& options, const Location& directory,
-                 const std::vector<std::string>& in_use) {
+Rejects::Rejects(const LoadOptions& options, const Location& directory) {
   if (options.rejects.empty()) return;
-  check_outside(options.rejects, directory);
-  for (const std::string& path : in_use) {
-    if (path.empty() || !is_same_file(options.rejects, path)) continue;
-    fail(ErrorCode::usage, "--rejects {} is a file being read or written; name another",
-         options.rejects);
-  }
-  file_.emplace(options.rejects, SideFile::Access::owner_only, STDIN_FILENO);
+  open(options.rejects, directory, options.from.database, options.inputs);
 }
 
-Rejects::Rejects(const RowOptions& options, const Location& directory,
-                 const std::vector<rows::StoredFile>& files, std::vector<std::string> in_use)
-    : Rejects(options, directory, with_files(std::move(in_use), options, directory, files)) {}
+Rejects::Rejects(const ExtractOptions& options, const Location& directory,
+                 const std::vector<rows::StoredFile>& files) {
+  if (options.rejects.empty()) return;
+  std::vector<std::string> in_use{options.output, options.state};
+  if (is_local(directory)) {
+    for (const rows::StoredFile& file : files) in_use.push_back(file.path);
+  }
+  open(options.rejects, directory, options.to.database, std::move(in_use));
+}
+
+void Rejects::open(const std::string& path, const Location& directory, const std::string& database,
+                   std::vector<std::string> in_use) {
+  check_outside(path, directory);
+  if (!database.empty()) {
+    const rows::database::Address address = find_database(database).address;
+    if (address.kind == rows::database::Kind::sqlite) in_use.push_back(address.target);
+  }
+  for (const std::string& other : in_use) {
+    if (other.empty() || !is_same_file(path, other)) continue;
+    fail(ErrorCode::usage, "--rejects {} is a file being read or written; name another", path);
+  }
+  file_.emplace(path, SideFile::Access::owner_only, STDIN_FILENO);
+}
 
 Rejects::~Rejects() {
   if (!pending_.empty()) std::ignore = attempt([this] { flush(); });

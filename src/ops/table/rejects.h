@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "base/side_file.h"
-#include "howdah/rows.h"
+#include "howdah/extract.h"
+#include "howdah/load.h"
 #include "rows/sift.h"
 #include "rows/stored/stored_file.h"
 #include "store/store.h"
@@ -17,13 +18,11 @@ namespace howdah::table {
 /// The file of `--rejects`, if there is one.
 class Rejects {
  public:
-  /// Throws `usage` if the file cannot be written, lies in `directory`, or is one of `in_use`: the
-  /// local files that the run reads or writes.
-  Rejects(const RowOptions& options, const Location& directory,
-          const std::vector<std::string>& in_use);
-  /// The same, and it may be none of the directory's `files` either, which links may lead to.
-  Rejects(const RowOptions& options, const Location& directory,
-          const std::vector<rows::StoredFile>& files, std::vector<std::string> in_use);
+  /// Throws `usage` if the file cannot be written, lies in `directory`, or is one that the run
+  /// reads or writes. `files` are those to extract, which links may lead to.
+  Rejects(const LoadOptions& options, const Location& directory);
+  Rejects(const ExtractOptions& options, const Location& directory,
+          const std::vector<rows::StoredFile>& files);
   /// After a failure, writes the rows that came before it.
   ~Rejects();
   Rejects(const Rejects&) = delete;
@@ -35,6 +34,8 @@ class Rejects {
   std::uint64_t finish();
 
  private:
+  void open(const std::string& path, const Location& directory, const std::string& database,
+            std::vector<std::string> in_use);
   void append_text(std::string_view text);
   void flush();
 
