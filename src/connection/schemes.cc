@@ -4,6 +4,7 @@
 #include <array>
 
 #include "store/hdfs/hdfs_store.h"
+#include "store/s3/s3_store.h"
 #include "store/webhdfs/webhdfs_store.h"
 
 namespace howdah {
@@ -23,6 +24,9 @@ constexpr auto schemes = std::to_array<Scheme>({
     {.name = "webhdfs", .make_store = make_webhdfs_store},
     {.name = "swebhdfs", .make_store = make_webhdfs_store},
     {.name = "adl", .make_store = make_webhdfs_store},
+    {.name = "oss", .make_store = make_s3_store},
+    {.name = "s3", .make_store = make_s3_store},
+    {.name = "s3a", .make_store = make_s3_store},
 });
 
 }  // namespace

@@ -27,4 +27,10 @@ std::optional<Facet<Interface>> find_facet(const Location& location) {
   return Facet<Interface>{.store = std::move(found), .path = std::move(real.path)};
 }
 
+/// Those of the store that really holds `path`.
+inline Capabilities capabilities_at(const Store& store, const std::string& path) {
+  const std::optional<Location> mounted = store.mounted_at(path);
+  return mounted ? mounted->store->capabilities() : store.capabilities();
+}
+
 }  // namespace howdah

@@ -14,7 +14,6 @@
 namespace howdah {
 namespace {
 
-constexpr std::size_t memory_bytes = std::size_t{4} << 20U;
 constexpr std::uint64_t piece_bytes = std::uint64_t{256} << 10U;
 
 /// Always `io`: `not_found` would be taken for the path that the user asked about.
@@ -25,8 +24,13 @@ constexpr std::uint64_t piece_bytes = std::uint64_t{256} << 10U;
 }  // namespace
 
 void Spool::append(std::string_view text) {
-  if (recent_.size() + text.size() > memory_bytes) spill();
-  recent_ += text;
+  if (recent_.size() + text.size() <= memory_bytes_) {
+    recent_ += text;
+    return;
+  }
+  spill(recent_);
+  recent_.clear();
+  spill(text);
 }
 
 void Spool::truncate(std::uint64_t size) {
@@ -48,7 +52,7 @@ void Spool::read(std::uint64_t begin, std::uint64_t end, const ByteSink& sink) c
   if (begin < end) sink(std::string_view(recent_).substr(begin - on_disk_, end - begin));
 }
 
-void Spool::spill() {
+void Spool::spill(std::string_view text) {
   if (!file_.is_open()) {
     std::string directory = environment_variable("TMPDIR").value_or("");
     if (directory.empty()) directory = "/tmp";
@@ -59,9 +63,8 @@ void Spool::spill() {
     ::unlink(path.c_str());
   }
   if (::lseek(file_.get(), static_cast<off_t>(on_disk_), SEEK_SET) < 0) fail_on(name_);
-  write_all(file_.get(), recent_, name_);
-  on_disk_ += recent_.size();
-  recent_.clear();
+  write_all(file_.get(), text, name_);
+  on_disk_ += text.size();
 }
 
 }  // namespace howdah

@@ -13,6 +13,10 @@ namespace howdah {
 /// TMPDIR.
 class Spool {
  public:
+  Spool() = default;
+  /// With another limit to what stays in memory.
+  explicit Spool(std::size_t memory_bytes) : memory_bytes_(memory_bytes) {}
+
   [[nodiscard]] std::uint64_t size() const { return on_disk_ + recent_.size(); }
   void append(std::string_view text);
   /// Drops everything from `size` on.
@@ -20,8 +24,9 @@ class Spool {
   void read(std::uint64_t begin, std::uint64_t end, const ByteSink& sink) const;
 
  private:
-  void spill();
+  void spill(std::string_view text);
 
+  std::size_t memory_bytes_ = std::size_t{4} << 20U;
   Descriptor file_;
   /// For errors.
   std::string name_;

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "store/attributes.h"
+#include "store/facet.h"
 
 namespace howdah {
 namespace {
@@ -179,6 +180,10 @@ std::string staging_prefix(std::string_view name) {
 
 std::unique_ptr<Writer> create_staged(Store& store, const std::string& path,
                                       StagedOptions options) {
+  if (capabilities_at(store, path).creates_whole) {
+    options.create.replace = options.replace;
+    return store.create(path, options.create);
+  }
   return options.replace ? stage_replacement(store, path, options)
                          : stage_new(store, path, options);
 }

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.cluster import Cluster
+from harness.isolation import NO_LOOK_UPS
 from harness.site_files import write_settings
 
 type Argument = str | int | os.PathLike[str]
@@ -127,13 +128,17 @@ class Howdah:
         self.cwd = cwd
         # Were this left unset, the machine's /etc/hadoop/conf would be read.
         write_settings(home / "empty-conf", {})
-        self.environment = SANITIZER_OPTIONS | {
-            "PATH": os.defpath,
-            "HOME": str(home),
-            "LANG": "C.UTF-8",
-            "TZ": "UTC",
-            "HADOOP_CONF_DIR": str(home / "empty-conf"),
-        }
+        self.environment = (
+            SANITIZER_OPTIONS
+            | NO_LOOK_UPS
+            | {
+                "PATH": os.defpath,
+                "HOME": str(home),
+                "LANG": "C.UTF-8",
+                "TZ": "UTC",
+                "HADOOP_CONF_DIR": str(home / "empty-conf"),
+            }
+        )
         self._started: list[Running] = []
 
     def use(self, cluster: Cluster) -> None:

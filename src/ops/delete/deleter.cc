@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "ops/delete/selection.h"
+#include "store/batch_removal.h"
 
 namespace howdah {
 namespace {
@@ -155,7 +156,7 @@ bool Deleter::run(const DeleteRequest& request, const OnResult& on_result) {
   bool reported = false;
   Selection selection(request.location, request.removal);
   // Twice the store's window, so that one slow answer does not leave it idle.
-  Results results((2 * removal.store->capabilities().metadata_concurrency) - 1,
+  Results results((2 * removal_window(*removal.store, named.path)) - 1,
                   report_to([&](const DeleteResult& result) {
                     if (selects && result.reason == skip_reason::too_new) return;
                     reported = true;

@@ -7,6 +7,7 @@
 #include "base/call_window.h"
 #include "base/path.h"
 #include "ops/walk/survey.h"
+#include "store/batch_removal.h"
 
 namespace howdah {
 namespace {
@@ -80,12 +81,11 @@ class GuardedDirectory {
   DeleteResult remove_piecemeal() {
     removal_->admit(*target_);
     bool begun = false;
-    Calls calls(store_->capabilities().metadata_concurrency,
-                [&](std::monostate, Result<void> removed) {
-                  begun = begun || removed;
-                  if (failed_with(removed, ErrorCode::not_empty)) throw newcomer();
-                  if (!failed_with(removed, ErrorCode::not_found)) unwrap(std::move(removed));
-                });
+    Calls calls(removal_window(*store_, target_->path), [&](std::monostate, Result<void> removed) {
+      begun = begun || removed;
+      if (failed_with(removed, ErrorCode::not_empty)) throw newcomer();
+      if (!failed_with(removed, ErrorCode::not_found)) unwrap(std::move(removed));
+    });
     const Result<void> ran =
         attempt([&] { calls.run([&] { remove_directories(remove_files(calls), calls); }); });
     if (ran) {
@@ -112,7 +112,7 @@ class GuardedDirectory {
         directories[step->depth].push_back(step->path);
       } else {
         if (!removal_->age.passes(time_of(step->entry))) throw newcomer();
-        calls.add({}, store_->remove(step->path, false));
+        calls.add({}, remove_listed(*store_, step->path, step->entry, false));
       }
     }
     return directories;
@@ -121,7 +121,9 @@ class GuardedDirectory {
   void remove_directories(const DirectoriesByDepth& directories, Calls& calls) {
     for (const auto& level : std::views::reverse(directories)) {
       calls.drain();
-      for (const std::string& path : level) calls.add({}, store_->remove(path, false));
+      for (const std::string& path : level) {
+        calls.add({}, remove_listed(*store_, path, {.type = EntryType::directory}, false));
+      }
     }
   }
 

@@ -2,6 +2,9 @@
 
 #include <utility>
 
+#include "ops/walk/walker.h"
+#include "store/batch_removal.h"
+
 namespace howdah {
 namespace {
 
@@ -60,6 +63,7 @@ Removal::Removal(Store& target_store, Trash store_trash, const DeleteOptions& op
       trash(std::move(store_trash)),
       globs(options.globs),
       age(options.older_than),
+      searches_all(is_for_any_depth(options.globs)),
       recursive(options.recursive || options.contents),
       contents(options.contents),
       dry_run(options.dry_run),
@@ -114,8 +118,12 @@ Future<DeleteResult> Removal::start(Target target) const {
                    : not_done(target, std::move(moved).error());
     });
   }
-  auto call = store->remove(target.path, target.entry.type == EntryType::directory);
+  auto call =
+      remove_listed(*store, target.path, target.entry, target.entry.type == EntryType::directory);
   return call.map([target = std::move(target)](Result<void> removed) mutable {
+    if (failed_with(removed, ErrorCode::changed) && target.entry.type == EntryType::file) {
+      return skipped(std::move(target.entry), skip_reason::changed);
+    }
     return removed ? done(target, DeleteStatus::deleted)
                    : not_done(target, std::move(removed).error());
   });

@@ -53,6 +53,8 @@ struct Removal : std::enable_shared_from_this<Removal> {
   Trash trash;
   GlobSet globs;
   AgeFilter age;
+  /// The globs look into every directory.
+  bool searches_all;
   bool recursive;
   bool contents;
   bool dry_run;

@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "ops/delete/guarded.h"
+#include "store/facet.h"
 
 namespace howdah {
 namespace {
@@ -26,8 +27,15 @@ Future<DeleteResult> Selection::start_root(Entry entry, std::optional<std::strin
 }
 
 void Selection::start_matches(const Sink& sink) {
-  Walker walker(
-      root_, {.enter = [this](const WalkStep& step) { return enter(step); }, .follow_root = false});
+  // Where a directory is only what its files' names start with, it would go with the last of them.
+  if (removal_->contents && !removal_->dry_run &&
+      !capabilities_at(*root_.store, root_.path).real_directories) {
+    const Result<void> kept = root_.store->make_directories(root_.path, 0777).result();
+    if (!failed_with(kept, ErrorCode::permission_denied)) unwrap(kept);
+  }
+  Walker walker(root_, {.enter = [this](const WalkStep& step) { return enter(step); },
+                        .follow_root = false,
+                        .enters_most = removal_->searches_all && !removal_->recursive});
   while (WalkStep* step = walker.next()) {
     if (step->leaving) {
       if (step->error) sink(step->entry.path, finished(unsuccessful(step->entry, *step->error)));

@@ -60,7 +60,7 @@ class Summary {
     const auto enter = [this](const WalkStep& step) {
       return recurse_ && (counts_hidden_ || filters_.show(step.entry));
     };
-    Walker walker(root, {.enter = enter, .with_root = true});
+    Walker walker(root, {.enter = enter, .with_root = true, .enters_most = recurse_});
     while (const WalkStep* step = walker.next()) step->leaving ? leave(*step) : arrive(*step);
     return {.totals = levels_.front().totals, .errors = std::move(errors_)};
   }

@@ -27,7 +27,9 @@ class Lister {
                  [this](WalkStep& step, Result<bool> passes) { take(step, passes); }) {}
 
   void run() {
-    Walker walker(*root_, {.enter = [this](const WalkStep& step) { return looks_inside(step); }});
+    Walker walker(*root_, {.enter = [this](const WalkStep& step) { return looks_inside(step); },
+                           .enters_most = globs_.empty() ? options_->recursive
+                                                         : is_for_any_depth(options_->globs)});
     while (const WalkStep* step = walker.next()) {
       if (step->leaving) {
         if (step->error) report(*step->error);

@@ -31,12 +31,19 @@ struct ReadAhead::Inbox {
   std::atomic<bool> has_pages = false;
 };
 
-ReadAhead::ReadAhead(Location root, Result<Page> first_page, Enter enter)
+ReadAhead::ReadAhead(Location root, Enter enter)
     : root_(std::move(root)),
       enter_(std::move(enter)),
       window_(root_.store->capabilities().metadata_concurrency),
       batches_(dynamic_cast<BatchListing*>(root_.store.get())),
-      inbox_(std::make_shared<Inbox>()) {
+      inbox_(std::make_shared<Inbox>()) {}
+
+void ReadAhead::start(Result<Page> first_page) {
+  receive(plan(plan_.end(), missing_.end(), {}), std::move(first_page).transform(as_deep));
+}
+
+void ReadAhead::start_flat(Result<DeepPage> first_page) {
+  flat_ = dynamic_cast<FlatListing*>(root_.store.get());
   receive(plan(plan_.end(), missing_.end(), {}), std::move(first_page));
 }
 
@@ -108,12 +115,27 @@ void ReadAhead::send(Position fetch) {
     }
     inbox->filled.notify_one();
   };
-  if (paths.size() > 1) return batches_->list_several(std::move(paths)).then(std::move(deliver));
-  (fetch->resume ? fetch->resume() : root_.store->list(paths.front()))
-      .then([deliver = std::move(deliver)](Result<Page> page) mutable {
-        Pages pages;
-        pages.push_back(std::move(page));
-        deliver(std::move(pages));
+  if (paths.size() > 1) {
+    return batches_->list_several(std::move(paths))
+        .then([deliver = std::move(deliver)](Result<std::vector<Result<Page>>> listed) mutable {
+          deliver(std::move(listed).transform([](std::vector<Result<Page>> plain) {
+            Pages pages;
+            pages.reserve(plain.size());
+            for (Result<Page>& page : plain) pages.push_back(std::move(page).transform(as_deep));
+            return pages;
+          }));
+        });
+  }
+  auto deliver_one = [deliver = std::move(deliver)](Result<DeepPage> page) mutable {
+    Pages pages;
+    pages.push_back(std::move(page));
+    deliver(std::move(pages));
+  };
+  if (fetch->resume) return fetch->resume().then(std::move(deliver_one));
+  if (flat_ != nullptr) return flat_->list_deep(paths.front()).then(std::move(deliver_one));
+  root_.store->list(paths.front())
+      .then([deliver_one = std::move(deliver_one)](Result<Page> page) mutable {
+        deliver_one(std::move(page).transform(as_deep));
       });
 }
 
@@ -171,7 +193,8 @@ void ReadAhead::collect() {
   }
 }
 
-void ReadAhead::receive(Position fetch, Result<Page> page) {
+// NOLINTNEXTLINE(misc-no-recursion): as deep as what came along.
+void ReadAhead::receive(Position fetch, Result<DeepPage> page) {
   fetch->state = State::arrived;
   const auto behind = std::next(fetch);
   const auto missing_behind = missing_.erase(fetch->missing);
@@ -183,15 +206,20 @@ void ReadAhead::receive(Position fetch, Result<Page> page) {
   listing.entries = std::move(page->entries);
   listing.entered.reserve(listing.entries.size());
   std::size_t bytes = listing.entries.capacity() * sizeof(Entry);
+  auto below = page->below.begin();
   for (const Entry& entry : listing.entries) {
-    bytes += entry.name.size() + entry.owner.size() + entry.group.size();
+    const bool came_along = below != page->below.end() && below->index == listing.entered.size();
+    bytes += entry.name.size() + entry.owner.size() + entry.group.size() + entry.version.size();
     const bool entered =
         entry.type == EntryType::directory && enter_(fetch->directory, entry, fetch->depth + 1);
     listing.entered.push_back(entered);
     if (entered) {
-      plan(behind, missing_behind,
-           {.directory = join_path(fetch->directory, entry.name), .depth = fetch->depth + 1});
+      const Position inner =
+          plan(behind, missing_behind,
+               {.directory = join_path(fetch->directory, entry.name), .depth = fetch->depth + 1});
+      if (came_along) receive(inner, std::move(*below));
     }
+    if (came_along) ++below;
   }
   fetch->bytes += bytes;
   bytes_ += bytes;

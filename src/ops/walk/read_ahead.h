@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "store/batch_listing.h"
+#include "store/flat_listing.h"
 
 namespace howdah {
 
@@ -34,7 +35,12 @@ class ReadAhead {
   /// Whether to enter `entry`, found in the directory `parent` below the root.
   using Enter = std::function<bool(std::string_view parent, const Entry& entry, std::size_t depth)>;
 
-  ReadAhead(Location root, Result<Page> first_page, Enter enter);
+  ReadAhead(Location root, Enter enter);
+
+  /// Call one of these first, with the root's first page. After the second, which needs a
+  /// FlatListing, every directory is listed that way.
+  void start(Result<Page> first_page);
+  void start_flat(Result<DeepPage> first_page);
 
   /// The next page of the walk; waits for it.
   Listing take();
@@ -54,7 +60,7 @@ class ReadAhead {
     std::string directory;
     std::size_t depth = 0;
     /// Set for every page but a directory's first.
-    std::function<Future<Page>()> resume;
+    std::function<Future<DeepPage>()> resume;
     State state = State::waiting;
     /// Its place in `missing_`, until it arrives.
     std::list<Position>::iterator missing;
@@ -63,7 +69,7 @@ class ReadAhead {
     std::size_t bytes = 0;
   };
   struct Inbox;
-  using Pages = std::vector<Result<Page>>;
+  using Pages = std::vector<Result<DeepPage>>;
 
   Position plan(Position before, std::list<Position>::iterator missing_before, Fetch fetch);
   void send(Position fetch);
@@ -71,13 +77,14 @@ class ReadAhead {
   [[nodiscard]] std::vector<Position> batch_from(Position fetch) const;
   void send_more();
   void collect();
-  void receive(Position fetch, Result<Page> page);
+  void receive(Position fetch, Result<DeepPage> page);
 
   Location root_;
   Enter enter_;
   std::size_t window_;
   /// Null if the store lists one directory at a time.
   BatchListing* batches_;
+  FlatListing* flat_ = nullptr;
   /// How many directories have lately fitted into a reply.
   std::size_t batch_size_ = BatchListing::max_directories / 2;
   std::list<Fetch> plan_;

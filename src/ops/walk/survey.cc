@@ -19,9 +19,9 @@ std::string parent_of(const std::string& relative) {
 
 /// These are summed, so that a directory's digest is made of those inside it.
 std::uint64_t digest_of(const Entry& entry) {
-  return std::hash<std::string>()(fmt::format("{}/{}/{}/{}", entry.name,
-                                              static_cast<int>(entry.type), entry.size,
-                                              time_of(entry).time_since_epoch().count()));
+  return std::hash<std::string>()(
+      fmt::format("{}/{}/{}/{}{}", entry.name, static_cast<int>(entry.type), entry.size,
+                  time_of(entry).time_since_epoch().count(), entry.version));
 }
 
 void merge(DirectoryFacts& outer, const DirectoryFacts& inner) {
@@ -31,6 +31,10 @@ void merge(DirectoryFacts& outer, const DirectoryFacts& inner) {
   outer.digest += inner.digest;
   outer.holds_excluded = outer.holds_excluded || inner.holds_excluded;
   if (!outer.unreadable) outer.unreadable = inner.unreadable;
+}
+
+WalkStep top_of(const Location& root) {
+  return {.entry = {.type = EntryType::directory}, .path = root.path};
 }
 
 class Surveyor {
@@ -43,9 +47,10 @@ class Surveyor {
         writers_(store_->capabilities().metadata_concurrency,
                  [this](std::string& file, Result<bool> open) { note_writer(file, open); }),
         walker_(root, {.enter = [this](const WalkStep& step) { return enter(step); },
-                       .with_root = true}) {
+                       .with_root = true,
+                       .enters_most = options.wanted(top_of(root))}) {
     // Before the walk's first step, since that already asks about the root's children.
-    if (options.wanted({.entry = {.type = EntryType::directory}, .path = root.path})) {
+    if (options.wanted(top_of(root))) {
       facts_.try_emplace("");
     }
   }

@@ -1,5 +1,6 @@
 #include "ops/walk/walker.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/path.h"
@@ -27,6 +28,10 @@ void assign_joined(std::string& path, std::string_view directory, std::string_vi
 
 }  // namespace
 
+bool is_for_any_depth(const std::vector<std::string>& globs) {
+  return std::ranges::any_of(globs, [](const std::string& glob) { return glob.starts_with("**"); });
+}
+
 bool ends_walk(const Error& error) {
   return error.lost_connection() || error.code() == ErrorCode::unavailable ||
          error.code() == ErrorCode::cancelled;
@@ -42,14 +47,19 @@ struct Walker::Level {
 Walker::Walker(Location root, WalkOptions options)
     : root_(std::move(root)), root_url_(root_.url()), options_(std::move(options)) {
   if (options_.with_root || !options_.follow_root) root_stat_ = root_.store->stat(root_.path);
-  root_page_ = root_.store->list(root_.path);
+  auto* const flat = dynamic_cast<FlatListing*>(root_.store.get());
+  if (flat != nullptr && (options_.enters_most || !options_.enter)) {
+    root_tree_ = flat->list_deep(root_.path);
+  } else {
+    root_page_ = root_.store->list(root_.path);
+  }
 }
 
 Walker::~Walker() = default;
 
 WalkStep* Walker::next() {
   throw_if_cancelled();
-  if (root_page_.valid() && start()) return &step_;
+  if ((root_page_.valid() || root_tree_.valid()) && start()) return &step_;
   while (!levels_.empty()) {
     ahead_->poll();
     Level& level = levels_.back();
@@ -77,7 +87,10 @@ void Walker::skip_rest(std::size_t depth) {
 
 /// Reads the root. Returns whether it has a step.
 bool Walker::start() {
-  Result<Page> page = root_page_.result();
+  std::optional<Result<DeepPage>> tree;
+  if (root_tree_.valid()) tree = root_tree_.result();
+  Result<Page> page =
+      tree ? tree->transform([](const auto&) { return Page(); }) : root_page_.result();
   step_.path = root_.path;
   step_.entry.type = EntryType::directory;
   if (root_stat_.valid() || failed_with(page, ErrorCode::not_a_directory)) {
@@ -90,12 +103,13 @@ bool Walker::start() {
     return true;
   }
   ahead_ = std::make_unique<ReadAhead>(
-      root_, std::move(page), [this](std::string_view parent, const Entry& entry, size_t depth) {
+      root_, [this](std::string_view parent, const Entry& entry, size_t depth) {
         if (!options_.enter) return true;
         describe(question_, parent, Entry(entry));
         question_.depth = depth;
         return options_.enter(question_);
       });
+  tree ? ahead_->start_flat(*std::move(tree)) : ahead_->start(std::move(page));
   Listing listing = ahead_->take();
   throw_if_fatal(listing);
   if (vanished(listing) || (listing.error && !options_.with_root)) throw Error(*listing.error);

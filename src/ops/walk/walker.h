@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/glob.h"
-#include "store/store.h"
+#include "store/flat_listing.h"
 
 namespace howdah {
 
@@ -46,7 +46,12 @@ struct WalkOptions {
   bool with_root = false;
   /// Walks what the root leads to if it is a link. Links below the root are never followed.
   bool follow_root = true;
+  /// Says that `enter` takes nearly all, so that a store which can may list the tree flat.
+  bool enters_most = false;
 };
+
+/// Whether one of the globs looks into every directory.
+bool is_for_any_depth(const std::vector<std::string>& globs);
 
 /// Whether an error is about no one entry, so that the calls for all others would only repeat it.
 bool ends_walk(const Error& error);
@@ -88,7 +93,9 @@ class Walker {
   Location root_;
   std::string root_url_;
   WalkOptions options_;
+  /// One of these two, until the walk has begun.
   Future<Page> root_page_;
+  Future<DeepPage> root_tree_;
   Future<Entry> root_stat_;
   std::unique_ptr<ReadAhead> ahead_;
   std::vector<Level> levels_;

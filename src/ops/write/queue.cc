@@ -7,6 +7,8 @@
 #include <ranges>
 #include <utility>
 
+#include "store/facet.h"
+
 namespace howdah::writing {
 namespace {
 
@@ -22,6 +24,8 @@ constexpr std::size_t step_bytes = std::size_t{1} << 10U;
 /// Appends are synced once input has paused this long, or their first is this old.
 constexpr Duration quiet_time{2};
 constexpr Duration longest_unsynced{500};
+/// Where each sync commits an object: some stores take no more than one a second for a name.
+constexpr Duration between_costly_syncs{1000};
 constexpr Duration idle_time{10'000};
 constexpr Duration idle_check_interval{1000};
 
@@ -77,7 +81,7 @@ Deadline StepQueue::advance() {
 
   const Deadline now = Clock::now();
   if (std::exchange(appended_, false)) quiet_at_ = now + quiet_time;
-  const Deadline round_at = std::min(quiet_at_, overdue_at_);
+  const Deadline round_at = std::max(std::min(quiet_at_, overdue_at_), rested_at_);
   if (now >= round_at || held_bytes_ >= max_held_bytes / 2) hurry();
   if (now >= idle_check_at_) close_idle(now);
   return std::min(unsynced_lanes_ > 0 && syncs_in_flight_ == 0 ? round_at : no_deadline,
@@ -87,7 +91,9 @@ Deadline StepQueue::advance() {
 void StepQueue::hurry() {
   if (unsynced_lanes_ == 0 || syncs_in_flight_ > 0) return;
   for (Lane& lane : std::views::values(lanes_)) {
-    if (lane.unsynced) send_gathered(lane, StepEnd::sync);
+    if (!lane.unsynced) continue;
+    if (!lane.cheap_sync) rested_at_ = Clock::now() + between_costly_syncs;
+    send_gathered(lane, StepEnd::sync);
   }
 }
 
@@ -101,7 +107,11 @@ bool StepQueue::full() const {
 
 StepQueue::Lane& StepQueue::lane_of(const TargetPtr& target) {
   const auto [place, is_new] = lanes_.try_emplace(target->url);
-  if (is_new) place->second.target = target;
+  if (is_new) {
+    place->second.target = target;
+    place->second.cheap_sync =
+        capabilities_at(*target->location.store, target->location.path).cheap_sync;
+  }
   return place->second;
 }
 

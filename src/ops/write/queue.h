@@ -58,6 +58,7 @@ class StepQueue {
     std::unique_ptr<Writer> appender;
     /// It counts among the files that stay open.
     bool stays_open = false;
+    bool cheap_sync = true;
     /// The appends since the last sync, and those of their bytes that are in no step yet.
     std::shared_ptr<Delivery> unsynced;
     std::string gathered;
@@ -84,6 +85,8 @@ class StepQueue {
   /// The next round starts at the earlier of these.
   Deadline quiet_at_;
   Deadline overdue_at_;
+  /// But not before this, after a round that committed an object.
+  Deadline rested_at_;
   Deadline idle_check_at_;
   std::optional<Error> close_error_;
 

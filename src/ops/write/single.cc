@@ -6,6 +6,7 @@
 
 #include "ops/messages/input.h"
 #include "ops/write/session.h"
+#include "store/facet.h"
 
 namespace howdah::writing {
 namespace {
@@ -14,6 +15,8 @@ namespace {
 constexpr std::size_t read_size = std::size_t{256} << 10U;
 /// When input pauses this long, readers get to see what was appended.
 constexpr Duration quiet_time{200};
+/// Where that commits an object.
+constexpr Duration costly_quiet_time{1000};
 constexpr std::string_view input_name = "standard input";
 
 /// Moves all of a descriptor into one file.
@@ -80,8 +83,11 @@ class InputWriter {
   }
 
   bool input_arrives_soon() {
+    const Location& file = target_->location;
+    const Duration pause =
+        capabilities_at(*file.store, file.path).cheap_sync ? quiet_time : costly_quiet_time;
     waiting_for_input_ = true;
-    const bool ready = wait_ready(fd_, POLLIN, Clock::now() + quiet_time) != 0;
+    const bool ready = wait_ready(fd_, POLLIN, Clock::now() + pause) != 0;
     waiting_for_input_ = false;
     return ready;
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "store/facet.h"
+
 namespace howdah::writing {
 namespace {
 
@@ -46,7 +48,11 @@ void StepRunner::run(const Step& step, const Target& target, std::unique_ptr<Wri
   });
   if (done) return;
   if (delivery.begun) appender.reset();
-  delivery.error = delivery.begun ? partly_appended(done.error(), target) : done.error();
+  // Such a store takes all that came since the last sync, or none, or says that it cannot tell.
+  const bool all_or_none =
+      !step.source && capabilities_at(*target.location.store, target.location.path).creates_whole;
+  delivery.error =
+      delivery.begun && !all_or_none ? partly_appended(done.error(), target) : done.error();
   if (delivery.error->code() != ErrorCode::cancelled) note_failure(delivery.first);
 }
 

@@ -1,0 +1,90 @@
+#include "store/object/vacancies.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "store/object/keys.h"
+
+namespace howdah::object {
+namespace {
+
+constexpr std::chrono::seconds lifetime{60};
+constexpr std::size_t max_names = 50'000;
+constexpr std::size_t listed_names = 200;
+
+std::string parent_of(const std::string& key) {
+  const std::size_t slash = key.rfind('/');
+  return key.substr(0, slash == std::string::npos ? 0 : slash);
+}
+
+std::string name_of(std::string_view key) {
+  if (key.ends_with('/')) key.remove_suffix(1);
+  return std::string(key.substr(key.rfind('/') + 1));
+}
+
+/// An identity may be allowed to write where it may not look.
+template <class Look>
+std::optional<Object> if_allowed(const Look& look) {
+  Result<std::optional<Object>> found = attempt(look);
+  if (failed_with(found, ErrorCode::permission_denied)) return std::nullopt;
+  return unwrap(std::move(found));
+}
+
+}  // namespace
+
+std::optional<Object> Vacancies::claim(const std::string& key) {
+  throw_if_cancelled();
+  if (!key.empty() && !add(key, key)) return std::nullopt;
+  return if_allowed([&] { return look_up(*session_, key); });
+}
+
+bool Vacancies::add(const std::string& key, const std::string& target) {
+  const std::string parent = parent_of(key);
+  std::unique_lock lock(mutex_);
+  if (Clock::now() >= forget_at_ || names_ > max_names) {
+    directories_.clear();
+    names_ = 0;
+    forget_at_ = Clock::now() + lifetime;
+  }
+  // If it was a directory, it may be about to become a file.
+  if (key == target) directories_.erase(key);
+  if (!directories_.contains(parent)) {
+    lock.unlock();
+    Directory directory = read(parent, target);
+    lock.lock();
+    names_ += directory.names.size() + 1;
+    directories_.try_emplace(parent, std::move(directory));
+  }
+  Directory& directory = directories_.at(parent);
+  if (!directory.complete || !directory.names.insert(name_of(key)).second) return true;
+  ++names_;
+  return false;
+}
+
+Vacancies::Directory Vacancies::read(const std::string& key, const std::string& target) {
+  Result<Listing> listed = attempt([&] {
+    const std::size_t count = std::min(listed_names, session_->settings().page_size);
+    return session_->list({.prefix = prefix_of(key), .max_keys = count});
+  });
+  if (failed_with(listed, ErrorCode::permission_denied)) return {};
+  if (failed_with(listed, ErrorCode::invalid_path))
+    throw listed.error().about(session_->url(target));
+  const Listing listing = unwrap(std::move(listed));
+  if (!listing.next_token.empty()) return {};
+  if (is_empty(listing) && !key.empty() && add(key, target)) {
+    const std::optional<Object> there = if_allowed([&] { return session_->head(key); });
+    if (there && !there->is_directory) {
+      throw session_->error(ErrorCode::not_a_directory, target,
+                            session_->url(key) + " is a file, not a directory");
+    }
+  }
+  Directory directory{.complete = true};
+  for (const std::string& prefix : listing.prefixes) directory.names.insert(name_of(prefix));
+  for (const Object& object : listing.objects) {
+    const std::size_t suffix = is_old_marker(object) ? old_marker_suffix.size() : 0;
+    directory.names.insert(name_of(object.key.substr(0, object.key.size() - suffix)));
+  }
+  return directory;
+}
+
+}  // namespace howdah::object

@@ -1,0 +1,5 @@
+howdah_module(s3)
+find_package(CURL 8.4 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(AWSSDK REQUIRED COMPONENTS s3)
+target_link_libraries(howdah_module_s3 PRIVATE howdah_store ${AWSSDK_LINK_LIBRARIES} CURL::libcurl)
