@@ -425,7 +425,7 @@ def test_a_table_without_rows_keeps_its_columns(howdah, local, duck, ours):
     assert duck.sql(f"from {ours(local)}").types == ["VARCHAR", "DATE"]
     assert howdah.ok("extract", local.url("t"), "--header").text == "a,b\n"
     howdah.ok("load", local.url("u"), *PARQUET)
-    assert howdah.ok("extract", local.url("u")).text == ""
+    assert local.tree("u") == ["_SUCCESS"]
 
 
 def test_partition_directories(howdah, local, duck):

@@ -74,7 +74,9 @@ class Loader {
           [&](rows::Pack& pack, std::uint64_t position) { parts.write(pack, position); });
     }
     // A table without rows still gets its files, which tell its columns.
-    const bool needs_files = result_.rows > 0 ? !must_wait : !appends_ && !is_partitioned;
+    const bool needs_files =
+        result_.rows > 0 ? !must_wait
+                         : !appends_ && !is_partitioned && table::can_store(options_, stored);
     result_.bytes += parts.finish(needs_files ? std::max(options_.parts, 1U) : 0);
     has_rows_ = result_.rows > 0 && !source.is_blank();
   }

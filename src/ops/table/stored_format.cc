@@ -58,6 +58,10 @@ rows::Columns columns_as_stored(const LoadOptions& options, rows::Columns column
   return columns;
 }
 
+bool can_store(const LoadOptions& options, const rows::Columns& columns) {
+  return columns.count > 0 || !is_format(options, "parquet");
+}
+
 std::unique_ptr<rows::FileFormat> make_stored_format(const LoadOptions& options,
                                                      const rows::Columns& columns) {
   if (is_format(options, "parquet")) {

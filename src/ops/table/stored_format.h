@@ -13,6 +13,9 @@ void check_stored_format(const LoadOptions& options);
 /// The names and types that the files of a load will give back.
 rows::Columns columns_as_stored(const LoadOptions& options, rows::Columns columns);
 
+/// Whether there can be a file with these columns: others do not read Parquet that has none.
+bool can_store(const LoadOptions& options, const rows::Columns& columns);
+
 /// The format of the files that a load writes.
 std::unique_ptr<rows::FileFormat> make_stored_format(const LoadOptions& options,
                                                      const rows::Columns& columns);

@@ -25,6 +25,8 @@ class ChunkBytes {
   virtual Result<std::string_view> peek(std::size_t count) = 0;
   /// Takes bytes that `peek` has shown.
   virtual void skip(std::size_t count) = 0;
+  /// Says that what `peek` has shown is no longer looked at.
+  virtual Result<void> release() = 0;
 };
 
 /// Values of one physical type, without nulls. Those of int96, bytes and fixed are views.

@@ -19,8 +19,10 @@ namespace howdah::rows::parquet {
 namespace pq = ::parquet;
 
 std::unique_ptr<ParsedFile> parse_footer(std::string_view footer);
+/// `pages` reads `bytes`.
 std::unique_ptr<ChunkDecoder> make_chunk_decoder(const pq::ColumnDescriptor& column,
-                                                 std::unique_ptr<pq::PageReader> pages);
+                                                 std::unique_ptr<pq::PageReader> pages,
+                                                 ChunkBytes& bytes);
 
 /// Like `attempt`, for work in which whatever Arrow throws means that the file is damaged.
 template <class Work>

@@ -1,6 +1,7 @@
 // Arrow's own column reader does not say which values come from the dictionary, and turning each
 // entry of a dictionary into text only once is much of our speed. So this drives its decoders.
 
+#include <arrow/buffer.h>
 #include <parquet/column_page.h>
 #include <parquet/column_reader.h>
 #include <parquet/encoding.h>
@@ -57,9 +58,11 @@ class Levels {
 
 class ArrowDecoder final : public ChunkDecoder {
  public:
-  ArrowDecoder(const pq::ColumnDescriptor& column, std::unique_ptr<pq::PageReader> pages)
+  ArrowDecoder(const pq::ColumnDescriptor& column, std::unique_ptr<pq::PageReader> pages,
+               ChunkBytes& bytes)
       : column_(column),
         pages_(std::move(pages)),
+        bytes_(bytes),
         definitions_(column.max_definition_level()),
         repetitions_(column.max_repetition_level()) {}
 
@@ -68,6 +71,8 @@ class ArrowDecoder final : public ChunkDecoder {
       while (left_ == 0) {
         page_ = pages_->NextPage();
         if (!page_) return Run{};
+        // The stored bytes are read-only, so such a page has been decompressed.
+        if (page_->buffer()->is_mutable()) unwrap(bytes_.release());
         if (page_->type() == pq::PageType::DICTIONARY_PAGE) return read_dictionary();
         start_page();
       }
@@ -189,6 +194,7 @@ class ArrowDecoder final : public ChunkDecoder {
 
   const pq::ColumnDescriptor& column_;
   std::unique_ptr<pq::PageReader> pages_;
+  ChunkBytes& bytes_;
   std::shared_ptr<pq::Page> page_;
   /// The page's entries that have not been given, and about the size of one.
   std::size_t left_ = 0;
@@ -205,8 +211,9 @@ class ArrowDecoder final : public ChunkDecoder {
 }  // namespace
 
 std::unique_ptr<ChunkDecoder> make_chunk_decoder(const pq::ColumnDescriptor& column,
-                                                 std::unique_ptr<pq::PageReader> pages) {
-  return std::make_unique<ArrowDecoder>(column, std::move(pages));
+                                                 std::unique_ptr<pq::PageReader> pages,
+                                                 ChunkBytes& bytes) {
+  return std::make_unique<ArrowDecoder>(column, std::move(pages), bytes);
 }
 
 }  // namespace howdah::rows::parquet

@@ -4,7 +4,7 @@
 #include <parquet/column_reader.h>
 #include <parquet/metadata.h>
 
-#include <cstring>
+#include <algorithm>
 
 #include "arrow_library.h"
 
@@ -146,7 +146,8 @@ class ArrowFile final : public ParsedFile {
       return make_chunk_decoder(
           *metadata_->schema()->Column(index),
           pq::PageReader::Open(std::make_shared<ChunkStream>(bytes), chunk->num_values(),
-                               chunk->compression(), properties_, always_compressed));
+                               chunk->compression(), properties_, always_compressed),
+          bytes);
     });
   }
 

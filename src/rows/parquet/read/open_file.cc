@@ -82,6 +82,11 @@ class PieceBytes final : public ChunkBytes {
     });
   }
   void skip(std::size_t count) override { taken_ += count; }
+  Result<void> release() override {
+    return attempt([&] {
+      if (taken_ > piece_size_) held_ = Buffer(held_.view().substr(std::exchange(taken_, 0)));
+    });
+  }
 
  private:
   void read(std::size_t count) {

@@ -6,6 +6,7 @@
 #include <limits>
 #include <numeric>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "base/worker_pool.h"
@@ -185,8 +186,11 @@ class ParquetSource final : public RowSource {
     }
     for (std::size_t column = 0; column < readers_.size(); ++column) {
       if (current_[column].rows() > 0) continue;
-      current_[column] = {.slice = pool_ ? ahead_[column].get() : read(column)};
-      if (pool_ && current_[column].rows() > 0) read_ahead(column);
+      current_[column] = {};
+      auto ahead = std::exchange(ahead_[column], std::nullopt);
+      const Stretch& fresh = current_[column] = {.slice = ahead ? ahead->get() : read(column)};
+      // A huge value may be followed by another, which must wait.
+      if (pool_ && fresh.rows() > 0 && fresh.slice->weight() <= slices_weight) read_ahead(column);
     }
   }
 
@@ -225,7 +229,7 @@ class ParquetSource final : public RowSource {
   std::uint64_t given_ = 0;
   std::vector<std::unique_ptr<SliceReader>> readers_;
   std::vector<Stretch> current_;
-  std::vector<Future<std::shared_ptr<const Slice>>> ahead_;
+  std::vector<std::optional<Future<std::shared_ptr<const Slice>>>> ahead_;
   std::optional<WorkerPool> pool_;
 };
 

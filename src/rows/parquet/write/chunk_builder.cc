@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::size_t max_dictionary = std::size_t{1} << 20;
 constexpr std::size_t max_entries = std::size_t{1} << 15;
+constexpr std::size_t max_kept = std::size_t{36} << 20;
 
 }  // namespace
 
@@ -44,9 +45,9 @@ ColumnChunk ChunkBuilder::flush(std::uint64_t offset, PageMaker& maker, const By
   chunk.length = chunk.dictionary_length + pages_.size();
   chunk.bounds = std::exchange(statistics_, {}).bounds();
   dictionary_ = Dictionary(width_of(*field_));
-  // The memory serves again, unless this column has come to need far less.
+  // The memory serves again, unless this column has come to need far less, or had a huge value.
   peak_ = std::max(peak_, pages_.size());
-  if (pages_.size() < peak_ / 2) {
+  if (pages_.size() < peak_ / 2 || peak_ > max_kept) {
     pages_ = Buffer();
     peak_ = 0;
   }
