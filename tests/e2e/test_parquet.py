@@ -233,7 +233,8 @@ def test_columns_without_types_are_strings(howdah, local, duck, ours):
         ("datetime", "2027-01-02T07:11\n2027-01-02", "2027-01-02 07:11:00\n2027-01-02 00:00:00"),
         (
             "timestamp(6) with time zone",
-            "2027-01-02T01:00:00.500000000+05:30\n2027-01-01T19:30:00.5Z\n2027-01-01 11:30:00.5-0800",
+            "2027-01-02T01:00:00.500000000+05:30\n2027-01-01T19:30:00.5Z\n"
+            "2027-01-01 11:30:00.5-0800",
             "\n".join(["2027-01-01 19:30:00.5+00"] * 3),
         ),
         ("date", "4713-01-01 BC\n5874897-12-31", "4713-01-01 BC\n5874897-12-31"),
@@ -362,14 +363,15 @@ def test_many_row_groups_with_changing_dictionaries(howdah, place, duck, theirs,
     table = ours(place)
     digest = "select count(*), sum(hash(t)) from {} t"
     assert duck.sql(digest.format(table)).fetchall() == duck.sql(digest.format("many")).fetchall()
-    groups = duck.sql(f"""select row_group_num_rows, list((stats_min_value, stats_max_value, stats_null_count) order by column_id)
+    groups = duck.sql(f"""select row_group_num_rows,
+        list((stats_min_value, stats_max_value, stats_null_count) order by column_id)
         from parquet_metadata({table}) group by row_group_id, 1 order by row_group_id""").fetchall()
     assert len(groups) == 2
     start = 0
     for count, statistics in groups:
         for name, found in zip(duck.table("many").columns, statistics, strict=True):
-            wanted = duck.sql(f"""select min({name})::varchar, max({name})::varchar, count(*) - count({name})
-                from many where i >= {start} and i < {start + count}""")
+            wanted = duck.sql(f"""select min({name})::varchar, max({name})::varchar,
+                count(*) - count({name}) from many where i >= {start} and i < {start + count}""")
             assert found == wanted.fetchone()
         start += count
     place.write("u/x", theirs("from many", "parquet_version v2"))

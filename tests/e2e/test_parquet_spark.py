@@ -88,7 +88,8 @@ def test_spark_reads_ours_and_we_read_sparks(howdah, local, tmp_path):
 
     def write(name):
         return [
-            f"insert overwrite directory '{local.url(name + part)}' using parquet select {columns} from range(3)"
+            f"insert overwrite directory '{local.url(name + part)}' "
+            f"using parquet select {columns} from range(3)"
             for part, columns in (("/flat", select), ("/nested", NESTED))
         ]
 
