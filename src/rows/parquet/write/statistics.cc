@@ -19,6 +19,7 @@ template <class Number>
 struct NumberKey {
   Number operator()(std::string_view bytes) const {
     Number number{};
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a value is as long as its number.
     std::memcpy(&number, bytes.data(), sizeof number);
     return number;
   }
