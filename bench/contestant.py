@@ -36,6 +36,8 @@ class Contestant(ABC):
     name: ClassVar[str]
     role: ClassVar[Role] = Role.PEER
     warm: ClassVar[bool] = False
+    #: Its first run of a job is far slower than the next, so that never counts, however long it is.
+    starts_cold: ClassVar[bool] = False
     kinds: ClassVar[Set[Kind]]
 
     def __init__(self, stage: Stage) -> None:

@@ -71,7 +71,9 @@ class _Lane:
 
     def warm_up(self, lanes: Sequence["_Lane"]) -> None:
         warm = self.contestant.warm
-        long = _LONG_WARM_RUN if warm else _LONG_COMMAND
+        long: float = _LONG_WARM_RUN if warm else _LONG_COMMAND
+        if self.contestant.starts_cold:
+            long = math.inf
         deadline = time.monotonic() + _WARM_UP_SECONDS
         for _ in range(_WARM_UP_RUNS if warm and not self.workload.stage.quick else 1):
             sample = self.run(lanes)

@@ -45,6 +45,7 @@ def _jars() -> Path:
 
 class Spark(Warm):
     name = "spark"
+    starts_cold = True
     kinds = TABLES_ON_CLUSTER | WITH_DATABASE
 
     def install(self) -> str:
