@@ -16,17 +16,19 @@ def test_formats_mix_and_are_known_by_their_content(howdah, local):
     local.populate({"a": "", "b": gzip.compress(b"1,gzip\n"), "d": "3,plain", "f": "\n\n"})
     add(howdah, local, "c", "n,kind\n2,sequence\n", "--file-format", "sequence")
     local.write("e", bz2.compress(b"4,bzip2\r\n"))
-    assert howdah.ok("extract", local.url()).text == "1,gzip\n2,sequence\n3,plain\n4,bzip2\n"
+    add(howdah, local, "g", "n,kind\n5,parquet\n", "--file-format", "parquet")
+    expected = "1,gzip\n2,sequence\n3,plain\n4,bzip2\n5,parquet\n"
+    assert howdah.ok("extract", local.url()).text == expected
 
 
 def test_columns_must_agree_between_formats(howdah, local):
     local.write("a.csv", "x,y\n1,2\n")
-    sequence = ("--file-format", "sequence", "--stored-header")
-    add(howdah, local, "b.seq", "x,z\n3,4\n", *sequence)
+    parquet = ("--file-format", "parquet")
+    add(howdah, local, "b.pq", "x,z\n3,4\n", *parquet)
     error = howdah("extract", local.url(), "--stored-header", status=1).stderr
-    assert f"b.seq: its columns are 'x,z', but in {local.url('a.csv')} they are 'x,y'" in error
-    add(howdah, local, "b.seq", "x,y,z\n3,4,5\n", *sequence)
-    assert "b.seq: it has 3 columns" in howdah("extract", local.url(), status=1).stderr
+    assert f"b.pq: its columns are 'x,z', but in {local.url('a.csv')} they are 'x,y'" in error
+    add(howdah, local, "b.pq", "x,y,z\n3,4,5\n", *parquet)
+    assert "b.pq: it has 3 columns" in howdah("extract", local.url(), status=1).stderr
 
 
 def test_blank_lines_before_the_first_row_keep_their_partition(howdah, local):

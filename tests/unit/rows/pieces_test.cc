@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "rows/parquet/parquet.h"
 #include "rows/sequence/format.h"
 #include "rows/stored/stored.h"
 #include "store/local/local_store.h"
@@ -215,6 +216,41 @@ TEST(Pieces, SequenceFiles) {
     });
     CutFile("t.seq", bytes, table.options).expect_at_every_offset(table.rows);
   }
+}
+
+std::unique_ptr<FileFormat> parquet_format(const Columns& columns) {
+  return parquet::make_format(columns, parquet::find_compression(""));
+}
+
+TEST(Pieces, Parquet) {
+  for (const unsigned seed : {0, 2}) {
+    const Awkward table(Syntax::quoted, seed);
+    CutFile("t", table.stored_as(parquet_format), {}).expect_at_every_offset(table.rows);
+  }
+}
+
+TEST(Pieces, EachRowGroupOfParquetIsInOnePiece) {
+  // Enough for three groups.
+  constexpr std::uint64_t count = 2'500'000;
+  Awkward table(Syntax::quoted, 0);
+  table.text.assign(2 * count, '\n');
+  for (std::size_t at = 0; at < table.text.size(); at += 2) table.text[at] = 'x';
+  table.options.chunk_size = default_chunk_size;
+  const std::string bytes = table.stored_as(parquet_format);
+  const TempDir dir;
+  const std::string path = dir.write("t", bytes);
+  const auto store = make_local_store();
+  std::vector<std::uint64_t> found;
+  for (std::uint64_t offset = 0; offset < bytes.size(); ++offset) {
+    const auto piece = open_stored(*store, {{.path = path}}, {{.offset = offset, .length = 1}}, {});
+    std::uint64_t rows = 0;
+    for (std::unique_ptr<Lot> lot; (lot = piece->next(std::move(lot)));) {
+      rows += lot->decode(all_rows, [](const Batch& /*batch*/) {});
+    }
+    if (rows > 0) found.push_back(rows);
+  }
+  EXPECT_EQ(found.size(), 3);
+  EXPECT_EQ(std::reduce(found.begin(), found.end()), count);
 }
 
 TEST(Pieces, AWrongGuessIsRedoneAndIsNoError) {
