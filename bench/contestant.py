@@ -73,7 +73,7 @@ class Command(Contestant):
         ):
             process = subprocess.run(
                 [*measure, *self.command(job)],
-                env=self.stage.environment,
+                env={**self.stage.environment, **job.environment},
                 stdin=stdin,
                 stdout=stdout,
                 stderr=subprocess.PIPE,

@@ -1,6 +1,7 @@
 """What a contestant is asked to do, in no contestant's own terms."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 
@@ -30,7 +31,7 @@ class Kind(StrEnum):
 @dataclass(frozen=True)
 class Job:
     kind: Kind
-    #: The NameNode, as hdfs://HOST:PORT.
+    #: The store, such as hdfs://HOST:PORT.
     url: str
     source: str
     target: str = ""
@@ -39,6 +40,8 @@ class Job:
     local_copy: str = ""
     #: The seconds after which a command is stopped.
     time_limit: int = 600
+    #: What a command needs, besides the stage's variables, to reach an object store.
+    environment: Mapping[str, str] = field(default_factory=dict)
 
 
 TABLES_ON_CLUSTER = frozenset(

@@ -12,6 +12,7 @@ from typing import Self
 
 from bench import processes
 from harness.cluster import Cluster
+from harness.daemon import Daemon
 from harness.oracle import Oracle
 from harness.profiles import PROFILES, USER
 from tools.workspace import CLUSTERS, HOME, ROOT, locked
@@ -31,6 +32,8 @@ class Stage:
     quick: bool
     #: Of the usual size of each input.
     share: float = 1
+    #: The server that jobs go to, if that is not the cluster.
+    server: Daemon | None = None
 
     @property
     def oracle(self) -> Oracle:
@@ -57,9 +60,13 @@ class Stage:
     def shrunk(self, share: float) -> Self:
         return replace(self, share=share)
 
+    def beside(self, server: Daemon) -> Self:
+        return replace(self, server=server)
+
     def server_cpu(self) -> float:
-        """The seconds that the cluster's daemons have used so far."""
-        return sum(processes.cpu_seconds(each.pid) for each in self.cluster.daemons if each.pid)
+        """The seconds that the servers have used so far."""
+        daemons = [self.server] if self.server else self.cluster.daemons
+        return sum(processes.cpu_seconds(each.pid) for each in daemons if each.pid)
 
     def local_input(self, name: str, make: Callable[[Path], object]) -> Path:
         """A file or folder that is kept between runs. `name` must change with its content."""

@@ -8,3 +8,5 @@ NULL = "\\N"
 THREADS = 16
 #: What a job with a database reads or fills. Its first column is `id`, from 1 up.
 TABLE = "orders"
+#: What rclone calls the object store of a job that has one.
+RCLONE_REMOTE = "store"

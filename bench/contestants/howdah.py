@@ -26,6 +26,8 @@ def _copy(howdah: str, source: str, target: str, mode: str = "create") -> list[s
 
 
 def _copy_files(howdah: str, source: str, target: str) -> list[str]:
+    if not (source.startswith("hdfs:") or target.startswith("hdfs:")):
+        return [howdah, "copy", source, target]
     write = [*_copy(howdah, "${path}", target + "/${name}"), "--stdin"]
     return _pipeline([howdah, "list", source], write)
 

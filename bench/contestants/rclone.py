@@ -3,10 +3,18 @@
 from bench.contestant import Command
 from bench.install import from_conda
 from bench.jobs import ON_CLUSTER, Job, Kind
-from bench.terms import DELETE_GLOB, THREADS
+from bench.terms import DELETE_GLOB, RCLONE_REMOTE, THREADS
 from harness.profiles import USER
 
 _VERSION = "1.73.3"
+_ON_BUCKETS = [
+    "--fast-list",
+    "--use-server-modtime",
+    "--s3-no-check-bucket",
+    "--s3-no-head",
+    "--s3-no-head-object",
+    "--azureblob-no-check-container",
+]
 
 
 class Rclone(Command):
@@ -18,10 +26,15 @@ class Rclone(Command):
         return _VERSION
 
     def command(self, job: Job) -> list[str]:
-        source = f":hdfs:{job.source}"
+        scheme, _, authority = job.url.partition("://")
+        if scheme == "hdfs":
+            remote, options = ":hdfs:", [f"--hdfs-namenode={authority}", f"--hdfs-username={USER}"]
+        else:
+            remote, options = f"{RCLONE_REMOTE}:{authority.partition('@')[0]}", _ON_BUCKETS
+        source = remote + job.source
         copy = ["copyto", "--inplace", "--no-check-dest"]
         get = [*copy, source, job.target]
-        put = [*copy, job.source, f":hdfs:{job.target}"]
+        put = [*copy, job.source, remote + job.target]
         arguments = {
             Kind.LIST: ["lsf", source],
             Kind.WALK: ["lsf", "--recursive", source],
@@ -36,8 +49,7 @@ class Rclone(Command):
             self._program,
             *arguments[job.kind],
             "--config=/dev/null",
-            f"--hdfs-namenode={job.url.removeprefix('hdfs://')}",
-            f"--hdfs-username={USER}",
+            *options,
             f"--checkers={THREADS}",
             f"--transfers={THREADS}",
         ]

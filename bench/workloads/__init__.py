@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from bench.workload import Row
 from bench.workloads import (
+    buckets,
     databases,
     deleting,
     listing,
@@ -13,6 +14,7 @@ from bench.workloads import (
     scale,
     tables,
     transfers,
+    web,
 )
 
 #: In running order. Memory is the last on its cluster, because it restarts the NameNode.
@@ -28,6 +30,9 @@ ROWS: Mapping[str, Row] = {
     "9": Row([rows.Load]),
     "10": tables.ROW,
     "11": databases.ROW,
+    "15-webhdfs": web.ROW,
+    "15-s3": buckets.S3,
+    "15-azure": buckets.AZURE,
     "scale": scale.ROW,
     "memory": Row(memory.WORKLOADS),
     "13-secure": production.SECURED,

@@ -31,7 +31,7 @@ def _large_file(stage: Stage) -> Path:
     return stage.local_input(f"random-{mebibytes}", make)
 
 
-def _small_files(stage: Stage) -> Path:
+def small_files(stage: Stage) -> Path:
     count = stage.size(200, 10)
 
     def make(folder: Path) -> None:
@@ -47,12 +47,12 @@ def _size_of(file: Path) -> str:
     return f"{file.stat().st_size // _MIB:,} MiB"
 
 
-def _contents(folder: Path) -> dict[str, bytes]:
+def contents(folder: Path) -> dict[str, bytes]:
     return {file.name: file.read_bytes() for file in folder.glob("*")}
 
 
-def _expect_same_files(actual: dict[str, bytes], source: Path) -> None:
-    expected = _contents(source)
+def expect_same_files(actual: dict[str, bytes], source: Path) -> None:
+    expected = contents(source)
     wrong = [name for name in actual | expected if actual.get(name) != expected.get(name)]
     expect("the list of missing, extra or altered files", sorted(wrong), [])
 
@@ -122,11 +122,11 @@ class GetFiles(Download):
     targets = (Faster(2), STREAMING_MEMORY)
 
     def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, _small_files(stage))
-        self.title = f"download {len(_contents(self.source))} files of 4 KiB"
+        super().__init__(stage, small_files(stage))
+        self.title = f"download {len(contents(self.source))} files of 4 KiB"
 
     def check(self, job: Job, run: Run) -> None:
-        _expect_same_files(_contents(Path(job.target)), self.source)
+        expect_same_files(contents(Path(job.target)), self.source)
 
 
 class Upload(Workload):
@@ -203,10 +203,10 @@ class PutFiles(Upload):
     targets = GetFiles.targets
 
     def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, _small_files(stage))
-        self.title = f"upload {len(_contents(self.source))} files of 4 KiB"
+        super().__init__(stage, small_files(stage))
+        self.title = f"upload {len(contents(self.source))} files of 4 KiB"
 
     def check(self, job: Job, run: Run) -> None:
         oracle = self.stage.oracle
         paths = [each.path for each in oracle.list(job.target)] if oracle.stat(job.target) else []
-        _expect_same_files({Path(path).name: oracle.read(path) for path in paths}, self.source)
+        expect_same_files({Path(path).name: oracle.read(path) for path in paths}, self.source)

@@ -33,10 +33,10 @@ public final class JavaApi {
   private static ExecutorService pool;
   private static boolean batched;
 
-  private final DistributedFileSystem fs;
+  private final FileSystem fs;
 
   private JavaApi(FileSystem fs) {
-    this.fs = (DistributedFileSystem) fs;
+    this.fs = fs;
   }
 
   public static void main(String[] args) {
@@ -92,7 +92,8 @@ public final class JavaApi {
     for (int done = 0; done < directories.size(); ) {
       int end = Math.min(done + BATCH_LIMIT, directories.size());
       RemoteIterator<PartialListing<FileStatus>> listings =
-          fs.batchedListStatusIterator(List.copyOf(directories.subList(done, end)));
+          ((DistributedFileSystem) fs)
+              .batchedListStatusIterator(List.copyOf(directories.subList(done, end)));
       while (listings.hasNext()) {
         for (FileStatus entry : listings.next().get()) {
           if (entry.isDirectory()) {
