@@ -6,9 +6,13 @@ from conftest import STORES
 from harness.googletest import run_suite
 from tools.workspace import built_program
 
+SECURED = [
+    pytest.param(name, marks=pytest.mark.full) for name in ("secured_webhdfs", "secured_httpfs")
+]
+
 
 @pytest.mark.every_store
-@pytest.mark.parametrize("place", STORES, indirect=True)
+@pytest.mark.parametrize("place", [*STORES, *SECURED], indirect=True)
 def test_contract(preset, howdah, place):
     variables = howdah.environment | {
         "HOWDAH_PLACE": place.url(),

@@ -157,7 +157,7 @@ def without_proof(reply):
 BAD_REPLIES = {
     "no key": with_body(b"<html>"),
     "key of 3 bytes": with_body(b'{"material": "YWJj"}'),
-    "file size": with_body(b" " * (2 << 20)),
+    "longer than": with_body(b" " * (2 << 20)),
     "did not prove": without_proof,
     "status 307": lambda _: (307, [("Location", "/elsewhere")], b""),
     "fallback-to-simple": lambda _: (401, [("WWW-Authenticate", "PseudoAuth")], b""),

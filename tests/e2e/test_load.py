@@ -257,7 +257,7 @@ def test_loads_at_once(howdah, place, mode):
     for each in running:
         each.process.stdin.close()
     loaded = [text for each, text in zip(running, texts, strict=True) if each.process.wait() == 0]
-    assert len(loaded) == (6 if mode else 1)
+    assert len(loaded) == (6 if mode else 1) or (mode and loaded and not place.renames_exactly)
     found = "".join(sorted(howdah.ok("extract", place.url("t")).text.splitlines(keepends=True)))
     assert found in (["".join(loaded)] if mode == ["--append"] else loaded)
     assert len(place.tree()) == 2 + len(found.splitlines())

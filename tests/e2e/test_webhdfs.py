@@ -13,7 +13,7 @@ NAMES = ["a b", "a+b", "100%", "%20", "a;b=c", "a#b", "a?b&c", "日本語", "e\u
 MIB = 1 << 20
 
 
-@pytest.fixture(params=["webhdfs", "httpfs"])
+@pytest.fixture(params=["webhdfs", pytest.param("httpfs", marks=pytest.mark.full)])
 def web(request, howdah):
     return request.getfixturevalue(request.param)
 
@@ -111,6 +111,18 @@ def test_the_xml_listing_gives_the_servers_urls(howdah, web):
     assert f'url="{address}"' in howdah.ok("list", web.url(), "--format=xml").text
 
 
+def test_splits_name_the_hosts_of_the_blocks(howdah, web):
+    web.oracle.write(web.path("rows.csv"), b"1,2\n" * 1000, block_size=1024)
+    through_web, through_rpc = (
+        [(each["bytes"], each["hosts"], each["racks"]) for each in result.lines]
+        for result in (
+            howdah.ok("splits", url, "--parts=2")
+            for url in (web.url(), web.cluster.url + web.path())
+        )
+    )
+    assert through_web == through_rpc and through_web[0][1]
+
+
 @pytest.mark.full
 def test_a_pause_in_the_input_does_not_hold_a_request_open(howdah, httpfs):
     data = noise(2 * MIB)
@@ -141,10 +153,8 @@ def test_hadoop_2_lists_a_directory_in_one_reply(howdah, clusters):
 
 
 @pytest.mark.full
-def test_failover_and_a_dead_datanode(howdah, clusters):
-    cluster = clusters["ha"]
-    place = WebPlace(cluster)
-    howdah.use(cluster)
+def test_failover_and_a_dead_datanode(howdah, secured_webhdfs):
+    place, cluster = secured_webhdfs, secured_webhdfs.cluster
     try:
         running = howdah.popen("write", place.url("${n}"), "--stdin", "--mode=create")
         for number, kill in enumerate((False, True)):
@@ -157,4 +167,3 @@ def test_failover_and_a_dead_datanode(howdah, clusters):
     finally:
         cluster.heal()
     assert place.files() == {"0": b"data", "1": b"data"}
-    place.close()

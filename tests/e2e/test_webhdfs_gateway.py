@@ -1,6 +1,7 @@
 """WebHDFS through a gateway, which also loses replies and alters them."""
 
 import json
+import signal
 import urllib.parse
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -11,6 +12,7 @@ from harness.fake_server import Reply, json_reply
 from harness.profiles import USER
 from harness.security import download, noise
 from harness.tls import make_certificate
+from harness.waiting import wait_until
 from harness.web_gateway import PASSWORD, PREFIX, Gateway
 from harness.web_places import web_address
 
@@ -147,13 +149,24 @@ def test_a_lost_change_is_settled_or_unknown_and_never_repeated(howdah, hdfs, ga
         assert len([*filter(chosen, gateway.requests)]) == 1
 
 
-def test_an_append_is_never_sent_twice(howdah, hdfs, gateway, at):
+def fail_at_close(serve):
+    serve()
+    return json_reply({"RemoteException": {"exception": "RetriableException"}}, 403)
+
+
+@pytest.mark.parametrize("fault", [lose_reply, fail_at_close])
+def test_an_append_is_never_sent_twice(howdah, hdfs, gateway, at, fault):
     hdfs.write("log", "0\n")
-    strike(gateway, has_body, lose_reply)
+    strike(gateway, has_body, fault)
     howdah.ok("write", at("log"), *FLAGS, stdin=b"1\n")
+    assert hdfs.read("log") == b"0\n1\n"
+
+
+def test_a_lost_append_is_not_mistaken_for_the_one_before_it(howdah, hdfs, gateway, at):
+    hdfs.write("log", "1\n")
     strike(gateway, has_body, lose_request)
     assert "may have been" in howdah("write", at("log"), *FLAGS, stdin=b"1\n", status=1).stderr
-    assert hdfs.read("log") == b"0\n1\n"
+    assert hdfs.read("log") == b"1\n"
 
 
 @pytest.mark.parametrize("fault", [lose_reply, lose_request])
@@ -229,3 +242,11 @@ def test_silence_has_a_deadline_and_retries_count(howdah, hdfs, gateway, at, tmp
         howdah("list", at(), *quick, "--retries=1", "--retry-interval=1ms", status=1)
     assert json.loads((tmp_path / "report").read_text())["error"]["code"] == "timeout"
     assert len(gateway.requests) == 2
+
+
+def test_a_signal_ends_the_wait_for_a_silent_server(howdah, gateway, at):
+    with gateway.lock:
+        running = howdah.popen("list", at(), *FLAGS, "-Ddfs.webhdfs.socket.read-timeout=1h")
+        wait_until(lambda: bool(gateway.requests), "a request")
+        running.process.send_signal(signal.SIGINT)
+        assert running.process.wait(30) == 128 + signal.SIGINT

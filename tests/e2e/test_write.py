@@ -224,7 +224,10 @@ def test_a_live_writer_keeps_its_file(howdah, place):
     first = howdah.popen("write", place.url("f"), "--lines")
     first.send("a\n")
     first.read_message()
-    if place.kind == "local":
+    takes_turns = "holds_no_lease" in place.traits
+    if takes_turns:
+        howdah.ok("write", place.url("f"), stdin="guest\n")
+    elif place.kind == "local":
         howdah("write", place.url("f"), stdin="intruder", status=1)
     else:
         second = howdah.popen("write", place.url("f"), "--lines")
@@ -233,7 +236,7 @@ def test_a_live_writer_keeps_its_file(howdah, place):
             second.read_line(timeout=1)
         second.kill()
     assert first.finish("b\n").status == 0
-    assert place.read("f") == b"a\nb\n"
+    assert place.read("f") == (b"a\nguest\nb\n" if takes_turns else b"a\nb\n")
 
 
 @pytest.mark.parametrize("options", [[], ["--lines"]])
@@ -256,7 +259,7 @@ def test_a_file_is_not_appended_to_itself_as_a_body(howdah, place):
 
 def test_a_signal_leaves_an_overwritten_file_as_it_was(howdah, place):
     running = howdah.popen("write", place.write("f", "old"), "--mode", "overwrite")
-    running.send("new")
+    running.send("new" * 1_000_000)  # More than a store holds back.
     wait_until(lambda: len(place.tree()) == 2, "the hidden file")
     assert place.read("f") == b"old"
     running.process.send_signal(signal.SIGTERM)

@@ -225,7 +225,7 @@ class Cluster:
         wait_until(lambda: not any(map(Path.exists, orders)), "the NameNodes to take the lifetime")
 
     def spawn_beside(self, daemon: Daemon, main_class: str, *flags: str, user: str) -> None:
-        """Starts a server of Hadoop's that is not part of the cluster. It ends with this process."""
+        """Starts a Hadoop server that is not part of the cluster. It ends with this process."""
         flags = (*self._jvm_flags(), *flags, "-Dhowdah.tethered=true")
         command = java.command("Launcher", daemon.directory / "conf", flags=flags)
         environment = self._jvm_environment() | {"HADOOP_USER_NAME": user}

@@ -5,7 +5,7 @@ from pathlib import Path
 from harness import tls
 from harness.cluster import Cluster
 from harness.daemon import Daemon
-from harness.profiles import LOOPBACK, PROXY_USER, USER, Settings
+from harness.profiles import LOOPBACK, PROXY_USER, QUICK_TO_CLOSE, USER, Settings
 from harness.site_files import free_ports, write_file, write_settings
 
 
@@ -18,8 +18,9 @@ class HttpFs:
         self.origin = f"{'swebhdfs' if secured else 'webhdfs'}://{LOOPBACK}:{self.daemon.port}"
         self.certificate = tls.certificate_in(directory)
         conf = directory / "conf"
-        quick_close = {"dfs.client.block.write.locateFollowingBlock.initial.delay.ms": 10}
-        write_settings(conf, {**cluster.settings, **quick_close, "hadoop.tmp.dir": str(directory)})
+        write_settings(
+            conf, {**cluster.settings, **QUICK_TO_CLOSE, "hadoop.tmp.dir": str(directory)}
+        )
         (conf / "httpfs-signature.secret").write_text("only for tests")
         (conf / "webapps" / "static").mkdir(parents=True)
         site: Settings = {

@@ -18,6 +18,8 @@ class Place(ABC):
     #: For the C++ contract suite: the members of StoreTraits that are true, and the page size.
     traits: tuple[str, ...] = ()
     page_size = 0
+    #: If not, an entry may stray for a moment into a directory that has just taken its new name.
+    renames_exactly = True
 
     def __init__(self, origin: str, root: str) -> None:
         self._origin = origin

@@ -48,7 +48,14 @@ class Profile:
     server: Settings = field(default_factory=dict)
 
 
+#: For a server that writes files itself, and would wait 400 ms before it tries again to close one.
+QUICK_TO_CLOSE: Settings = {
+    "dfs.client.block.write.locateFollowingBlock.initial.delay.ms": 10,
+    "dfs.client.block.write.locateFollowingBlock.retries": 12,
+}
+
 _TESTING: Settings = {
+    **QUICK_TO_CLOSE,
     "dfs.ls.limit": PAGE_SIZE,
     "dfs.namenode.fs-limits.min-block-size": 512,
     "fs.trash.interval": 1440,

@@ -28,7 +28,7 @@ def server_settings(directory: Path) -> Settings:
     """The content of ssl-server.xml, for a key store in `directory` that is made on first use."""
     store = directory / "keys.p12"
     if not store.exists():
-        options = ["-in", make_certificate(directory), "-passout", f"pass:{_PASSWORD}"]
+        options = ["-in", str(make_certificate(directory)), "-passout", f"pass:{_PASSWORD}"]
         subprocess.run([tool("openssl"), "pkcs12", "-export", *options, "-out", store], check=True)
     return {
         "ssl.server.keystore.type": "pkcs12",

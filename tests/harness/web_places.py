@@ -33,7 +33,6 @@ def web_origin(cluster: Cluster) -> str:
 class WebPlace(HdfsPlace):
     """howdah goes through WebHDFS, or through `httpfs`, and Java looks through RPC."""
 
-    kind = "webhdfs"
     page_size = PAGE_SIZE
     traits: tuple[str, ...] = (
         "signed_name_order",
@@ -47,7 +46,8 @@ class WebPlace(HdfsPlace):
         super().__init__(cluster)
         self._origin = httpfs.origin if httpfs else web_origin(cluster)
         if httpfs:
-            self.kind, self.traits = "httpfs", (*self.traits, "lists_whole")
+            self.traits = (*self.traits, "lists_whole")
+            self.renames_exactly = False
         self.certificate = httpfs.certificate if httpfs else tls.certificate_in(cluster.directory)
 
     def environment(self) -> dict[str, str]:

@@ -111,10 +111,10 @@ class RangeRead {
 
 class WebReader final : public Reader {
  public:
-  WebReader(std::shared_ptr<Site> site, const std::string& path, Entry entry, std::string url)
+  WebReader(std::shared_ptr<Site> site, PinnedFile file, std::string url)
       : site_(std::move(site)),
         url_(std::move(url)),
-        file_(site_->service(), path, std::move(entry)),
+        file_(std::move(file)),
         may_grow_(is_being_written(site_->service(), file_.path())),
         size_(may_grow_ ? visible_length(site_->service(), file_) : file_.entry().size) {}
 
@@ -153,13 +153,13 @@ void read_range(Service& service, const PinnedFile& file, std::uint64_t offset,
   for (std::string_view bytes; !(bytes = read.next()).empty();) sink(bytes);
 }
 
-std::unique_ptr<Reader> open_file(std::shared_ptr<Site> site, const std::string& path, Entry entry,
-                                  std::string url) {
-  if (entry.type == EntryType::directory) fail(ErrorCode::is_a_directory, "is a directory");
-  if (entry.type == EntryType::link) {
+std::unique_ptr<Reader> open_file(std::shared_ptr<Site> site, PinnedFile file, std::string url) {
+  const EntryType type = file.entry().type;
+  if (type == EntryType::directory) fail(ErrorCode::is_a_directory, "is a directory");
+  if (type == EntryType::link) {
     fail(ErrorCode::unsupported, "is a symbolic link, which howdah does not follow on HDFS");
   }
-  return std::make_unique<WebReader>(std::move(site), path, std::move(entry), std::move(url));
+  return std::make_unique<WebReader>(std::move(site), std::move(file), std::move(url));
 }
 
 }  // namespace howdah::webhdfs

@@ -12,8 +12,7 @@ namespace howdah::webhdfs {
 void read_range(Service& service, const PinnedFile& file, std::uint64_t offset,
                 std::uint64_t length, const ByteSink& sink);
 
-/// `entry` is what `path` has just led to. `url` is for errors.
-std::unique_ptr<Reader> open_file(std::shared_ptr<Site> site, const std::string& path, Entry entry,
-                                  std::string url);
+/// `url` is for errors.
+std::unique_ptr<Reader> open_file(std::shared_ptr<Site> site, PinnedFile file, std::string url);
 
 }  // namespace howdah::webhdfs

@@ -62,7 +62,14 @@ void Upload::write(std::string_view bytes) {
 void Upload::finish() {
   if (!exchange_) return;
   const Answer answer = answer_to(std::move(exchange_));
-  if (!answer.body) throw refusal(answer.head, true);
+  if (!answer.body) {
+    constexpr int too_many_requests = 429;
+    const Error error = refusal(answer.head, true);
+    // A NameNode's "later" or "elsewhere" may have come as the file was closed, after its bytes.
+    const bool may_be_late = answer.head.status != too_many_requests &&
+                             hadoop::remedy_for(error) != hadoop::Remedy::none;
+    throw may_be_late ? Error(ErrorCode::outcome_unknown, error.message()) : error;
+  }
   // Reading to the end keeps the connection for the next request.
   std::ignore = attempt([&] {
     while (!unwrap(answer.body->read()).empty()) {
@@ -136,9 +143,11 @@ void append_to(Service& service, const PinnedFile& file, std::string_view bytes)
 
 bool added_nothing(const Error& error) {
   using enum ErrorCode;
-  constexpr std::array up_front{busy,        authentication, permission_denied, is_a_directory,
-                                unsupported, connection,     timeout,           protocol};
-  return std::ranges::contains(up_front, error.code()) ||
+  constexpr std::array up_front{busy,       permission_denied, is_a_directory, unsupported,
+                                connection, timeout,           protocol};
+  // A token may expire at any point.
+  const bool by_filter = error.code() == authentication && error.remote_type().empty();
+  return by_filter || std::ranges::contains(up_front, error.code()) ||
          hadoop::remedy_for(error) != hadoop::Remedy::none;
 }
 

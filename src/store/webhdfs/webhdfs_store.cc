@@ -92,8 +92,17 @@ class WebHdfsStore final : public Store, public BlockLocations {
 
   std::unique_ptr<Reader> open(const std::string& path) override {
     return run(path, Ancestors::must_exist, [&](Service& service) {
-      return open_file(site_, path, webhdfs::stat(service, path), url(path));
+      return open_file(site_, PinnedFile(service, path, webhdfs::stat(service, path)), url(path));
     });
+  }
+
+  std::unique_ptr<Reader> open_listed(const std::string& path, const Entry& entry) override {
+    // Finding its inode also shows that the entry still holds.
+    auto reader = run(path, Ancestors::must_exist, [&](Service& service) {
+      PinnedFile file(service, path, entry);
+      return file.is_by_inode() ? open_file(site_, std::move(file), url(path)) : nullptr;
+    });
+    return reader ? std::move(reader) : open(path);
   }
 
   std::unique_ptr<Writer> create(const std::string& path, CreateOptions options) override {
