@@ -50,6 +50,7 @@ class CurlExchange final : public HttpExchange {
       : handles_(handles),
         patience_(options.timeout),
         once_(request.once),
+        has_length_(kind.length.has_value()),
         headers_(header_list(request.headers)),
         handle_(handles.take()) {
     configure(options);
@@ -73,7 +74,8 @@ class CurlExchange final : public HttpExchange {
       resume();
       run_until([&] { return unsent_.empty() || has_head_; });
       if (!has_head_) throw_if_failed();
-      return !has_head_;
+      // A quick server answers a body of known length as soon as its last byte has left.
+      return !has_head_ || (has_length_ && unsent_.empty());
     });
     unsent_ = {};
     return taken;
@@ -249,6 +251,7 @@ class CurlExchange final : public HttpExchange {
   HandlePool& handles_;
   const Duration patience_;
   const bool once_;
+  const bool has_length_;
   const HeaderList headers_;
   std::array<char, CURL_ERROR_SIZE> cause_{};
   std::string_view unsent_;
