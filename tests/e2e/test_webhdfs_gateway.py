@@ -93,6 +93,23 @@ def test_a_saved_connection_over_tls(howdah, hdfs, gateways, tmp_path):
     assert "401" in refused.stderr and "7f3a" not in refused.stderr
 
 
+@pytest.mark.parametrize("fetched", [False, True])
+def test_a_bearer_token_is_given_or_fetched(howdah, hdfs, gateway, at, fetched):
+    def with_token_endpoint(request, serve):
+        if request.path != "/token":
+            return serve()
+        return json_reply({"access_token": request.form()["client_secret"], "expires_in": 60})
+
+    gateway.is_open, gateway.intercept = True, with_token_endpoint
+    url = f"{gateway.endpoint}/token"
+    oauth = {"enabled": "true", "refresh.url": url, "client.id": "app", "credential": "t0k"}
+    fetching = [f"-Ddfs.webhdfs.oauth2.{key}={value}" for key, value in oauth.items()]
+    flags = fetching if fetched else ["-Dhowdah.webhdfs.oauth.token=t0k"]
+    howdah.ok("write", at("f"), FLAGS[0], *flags, stdin=b"data")
+    proofs = [each.headers.get("authorization") for each in gateway.requests]
+    assert hdfs.read("f") == b"data" and set(proofs[fetched:]) == {"Bearer t0k"}
+
+
 def test_a_wrong_prefix_is_not_a_missing_file(howdah, at):
     assert "howdah.webhdfs.prefix" in howdah("list", at(), FLAGS[1], status=1).stderr
 

@@ -236,7 +236,7 @@ void Service::keep_transfer_token(std::string_view token) {
   transfer_token_stale_ = Clock::now() + 10min;
 }
 
-// Hadoop 3.1.0 to 3.1.2, 3.2.0 and some gateways decode a path twice, or cut it at ';'. The message
+// Some releases, such as 3.1.1, and gateways decode a path twice, or cut it at ';'. The message
 // about a missing file shows what became of its name.
 void Service::require_understood(const std::string& path) {
   for (const std::string sample : {"+", "%41", ";"}) {
