@@ -52,6 +52,14 @@ def test_a_file_that_breaks_off_changes_nothing(export, local, db):
     assert db.run(ALL) == ["1|old|1", "2|old|2"]
 
 
+def test_rejects_take_unreadable_rows_but_not_refused_ones(export, pg, tmp_path):
+    pg.run(TABLE)
+    error = export(pg.url, "1,a,1\n2\n3,c,-1\n", "--rejects", "bad", status=1).stderr
+    assert "row 2 of those sent" in error
+    assert export(pg.url, "1,a,1\n2\n3,c,1\n", "--rejects", "worse").column("rows") == [2]
+    assert len((tmp_path / "worse").read_text().splitlines()) == 1
+
+
 def test_a_refusal_deep_in_a_large_export_has_its_line_and_column(export, pg):
     pg.run(TABLE)
     rows = [f"{n},{'x' * 100},{'one' if n == 20_000 else 1}\n" for n in range(1, 200_000)]

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from contextlib import closing
 
+import duckdb
 import pytest
 
 from harness.postgres import Interrupter
@@ -29,6 +30,7 @@ FORMS = {
     "csv-null": ["--null", "NULL"],
     "tsv": ["--dialect", "tsv"],
     "sqoop2": ["--dialect", "sqoop2"],
+    "parquet": [],
 }
 SERIES = "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < {}) "
 
@@ -36,7 +38,8 @@ SERIES = "WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n
 def make_every_type(pg):
     pg.run(f"""CREATE TABLE here ({COLUMNS}); CREATE TABLE back ({COLUMNS});
         INSERT INTO here VALUES {ROWS};
-        INSERT INTO here (id, t) SELECT 10 + n, t FROM unnest(ARRAY[{TEXTS}]) WITH ORDINALITY x(t, n)
+        INSERT INTO here (id, t)
+          SELECT 10 + n, t FROM unnest(ARRAY[{TEXTS}]) WITH ORDINALITY x(t, n)
     """)
 
 
@@ -58,6 +61,19 @@ def test_every_type_goes_to_hdfs_and_back_unchanged(howdah, hdfs, pg, form):
         {"path": hdfs.url("t"), "status": "exported", "table": "back", "rows": 20}
     ]
     assert exact_rows(pg, "back") == exact_rows(pg, "here")
+
+
+def test_parquet_gets_the_databases_types(howdah, local, pg):
+    make_every_type(pg)
+    query = "SELECT b, i2, i8, f4, n, d, tm, ts, tz, bin, u FROM here"
+    howdah.ok(
+        "load", local.url("t"), "--from", pg.url, "--query", query, "--file-format", "parquet"
+    )
+    types = duckdb.read_parquet(local.path("t/part-*")).types
+    assert ", ".join(map(str, types)) == (
+        "BOOLEAN, SMALLINT, BIGINT, FLOAT, DECIMAL(30,6), DATE, TIME, TIMESTAMP, "
+        "TIMESTAMP WITH TIME ZONE, BLOB, VARCHAR"
+    )
 
 
 def test_values_have_one_form_whatever_the_server_is_set_to(howdah, local, pg):
@@ -86,8 +102,10 @@ def test_odbc_reads_and_writes_the_same_as_libpq(howdah, local, pg):
 def test_sqlite_keeps_its_values(howdah, local, sqlite):
     columns = "i INTEGER, f REAL, t TEXT, b BLOB, ok BOOLEAN, n DECIMAL(10, 2), d DATE"
     sqlite.run(f"""CREATE TABLE here ({columns}); CREATE TABLE back ({columns});
-        INSERT INTO here VALUES (9223372036854775807, 0.1 + 0.2, '007', x'00ff', 1, 12.5, '2027-01-02'),
-          ('no number', 9e999, '', x'', 0, 3, NULL), (NULL, NULL, 'a' || char(0, 10), NULL, NULL, NULL, NULL)""")
+        INSERT INTO here VALUES
+          (9223372036854775807, 0.1 + 0.2, '007', x'00ff', 1, 12.5, '2027-01-02'),
+          ('no number', 9e999, '', x'', 0, 3, NULL),
+          (NULL, NULL, 'a' || char(0, 10), NULL, NULL, NULL, NULL)""")
     howdah.ok("load", local.url("t"), "--from", sqlite.url, "--table", "here")
     assert loaded(howdah, local.url("t"))[:2] == [
         r"9223372036854775807,0.30000000000000004,007,\x00ff,true,12.50,2027-01-02",
@@ -102,7 +120,8 @@ def test_sqlite_keeps_its_values(howdah, local, sqlite):
 def test_names_are_quoted(howdah, local, db):
     table, column = '"Odd. ""t"" --"', '"Order {0} ?"'
     db.run(
-        f"CREATE TABLE {table} ({column} int, \"select\" text); INSERT INTO {table} VALUES (1, 'a'), (2, 'b')"
+        f'CREATE TABLE {table} ({column} int, "select" text);'
+        f"INSERT INTO {table} VALUES (1, 'a'), (2, 'b')"
     )
     name = ("main." if db.driver == "sqlite" else "public.") + table
     where = ["--from", db.url, "--table", name, "--stored-header"]
