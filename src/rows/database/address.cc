@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "connection/uri.h"
+#include "rows/database/enclosed.h"
 
 namespace howdah::rows::database {
 namespace {
@@ -88,17 +89,10 @@ Address odbc_address(std::string_view text) {
   return address;
 }
 
-/// Takes a value in braces, where "}}" is one brace, from the start of `text`.
 std::string take_braced(std::string_view& text) {
-  std::string value;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    if (text[at] == '}' && !text.substr(++at).starts_with('}')) {
-      text = trim(text.substr(at));
-      if (!text.empty() && !text.starts_with(';')) break;
-      return value;
-    }
-    value += text[at];
-  }
+  std::optional<std::string> value = take_enclosed(text, '}');
+  text = trim(text);
+  if (value && (text.empty() || text.starts_with(';'))) return *std::move(value);
   fail(ErrorCode::usage, "the ODBC string has a '{{' without its '}}'; inside braces write '}}}}'");
 }
 

@@ -143,6 +143,7 @@ Reader::Reader(const ReadRequest& request) {
   }
 
   std::vector<Scan> scans;
+  scans.reserve(ranges.size());
   for (const Selection& range : ranges) {
     // Not every database takes every query as a subquery.
     scans.push_back(

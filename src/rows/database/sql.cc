@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "rows/database/enclosed.h"
 
 namespace howdah::rows::database {
 namespace {
@@ -19,20 +20,10 @@ std::string enclose(std::string_view text, char quote) {
 
 /// Takes one part of a name from the start of `text`; empty if it is malformed.
 std::string take_part(std::string_view& text) {
-  if (!text.starts_with('"')) {
-    std::string part(text.substr(0, text.find('.')));
-    text.remove_prefix(part.size());
-    return part;
-  }
-  std::string part;
-  for (std::size_t at = 1; at < text.size(); ++at) {
-    if (text[at] == '"' && !text.substr(++at).starts_with('"')) {
-      text.remove_prefix(at);
-      return part;
-    }
-    part += text[at];
-  }
-  return {};
+  if (text.starts_with('"')) return take_enclosed(text, '"').value_or("");
+  std::string part(text.substr(0, text.find('.')));
+  text.remove_prefix(part.size());
+  return part;
 }
 
 }  // namespace

@@ -142,7 +142,8 @@ Columns Prepared::columns() const {
   SQLSMALLINT count = 0;
   handle_.check(cancellable([&] { return api().SQLNumResultCols(handle_.get(), &count); }));
   Columns columns{.count = static_cast<std::size_t>(count)};
-  for (SQLUSMALLINT column = 1; column <= columns.count; ++column) {
+  for (std::size_t index = 0; index < columns.count; ++index) {
+    const auto column = static_cast<SQLUSMALLINT>(index + 1);
     std::array<char16_t, 1024> name{};
     SQLSMALLINT kind = 0;
     SQLULEN size = 0;
@@ -235,8 +236,9 @@ std::optional<Scalar> Prepared::value(std::size_t index, const ColumnType& decla
     text = get<std::string>(index, SQL_C_BINARY).transform(binary_text);
   } else if (type == Type::text) {
     text = get<std::u16string>(index, SQL_C_WCHAR).transform(narrow);
-  } else if ((text = get<std::string>(index, SQL_C_CHAR))) {
-    text = in_common_form(*std::move(text), type);
+  } else {
+    text = get<std::string>(index, SQL_C_CHAR);
+    if (text) text = in_common_form(*std::move(text), type);
   }
   if (!text) return std::nullopt;
   return Scalar{.text = *std::move(text), .type = type};

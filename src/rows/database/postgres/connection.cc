@@ -330,8 +330,8 @@ Error Connection::error_of(const Reply& reply) const {
                       one_line(pq().PQresultErrorMessage(reply.get())));
   }
   std::string message = fmt::format("{}: {}", address_.shown, field(PG_DIAG_MESSAGE_PRIMARY));
-  for (const int more : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
-    if (const std::string text = field(more); !text.empty()) message += "; " + one_line(text);
+  for (const std::string& text : {field(PG_DIAG_MESSAGE_DETAIL), field(PG_DIAG_MESSAGE_HINT)}) {
+    if (!text.empty()) message += "; " + one_line(text);
   }
   return {code_of_state(state), std::move(message), state, field(PG_DIAG_CONTEXT)};
 }

@@ -111,7 +111,7 @@ class Reading final : public ReadSession {
 
   std::string sample_of(const TableName& table) override {
     constexpr double sample_bytes = 4 << 20;
-    const std::string name = sql().table(table);
+    std::string name = sql().table(table);
     // Null unless it is made of tables alone: views and foreign tables cannot be sampled.
     const std::string size =
         connection_
