@@ -22,3 +22,7 @@ add_subdirectory(sample_module)
 
 add_executable(fault_proxy proxy/main.cc proxy/link.cc proxy/rpc_frames.cc)
 target_link_libraries(fault_proxy PRIVATE Threads::Threads)
+
+add_library(loopback_only MODULE loopback_only/loopback_only.cc)
+set_target_properties(loopback_only PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+target_link_libraries(loopback_only PRIVATE ${CMAKE_DL_LIBS})

@@ -22,11 +22,12 @@ pytest_plugins: list[str] = ["harness.database_fixtures", "harness.minio", "harn
 
 #: The further stores of the `place` fixture. Each is the name of a fixture that gives a Place, with
 #: what it has of the things that a test may ask for by `@pytest.mark.needs`: "links", "modes",
-#: "times" (they can be set), "directories" (real ones), "open-files" and "trash".
+#: "times" (they can be set), "directories" (real ones), "open-files", "renames" (files are staged
+#: and committed by them) and "trash".
 STORES: dict[str, set[str]] = {
     "s3": set(),
-    "webhdfs": {"links", "modes", "times", "directories", "open-files", "trash"},
-    "httpfs": {"modes", "times", "directories", "open-files", "trash"},
+    "webhdfs": {"links", "modes", "times", "directories", "open-files", "renames", "trash"},
+    "httpfs": {"modes", "times", "directories", "open-files", "renames", "trash"},
 }
 
 

@@ -99,6 +99,10 @@ TEST_P(StoreContract, AReaderKeepsTheVersionItOpened) {
   rename("file", "moved");
   put("file", "new");
   std::string content(reader->size(), ' ');
+  if (GetParam().objects) {
+    EXPECT_FAILS(changed, url("file"), reader->read(0, content));
+    return;
+  }
   reader->read(0, content);
   EXPECT_EQ(content, "old");
 }
@@ -112,12 +116,44 @@ TEST_P(StoreContract, ADirectoryIsNotAFile) {
 
 TEST_P(StoreContract, CreateMakesParentsAndReplacesNothing) {
   const auto writer = store->create(at("a/b/file"), {.permissions = 0662});
-  EXPECT_FAILS(already_exists, url("a/b/file"), put("a/b/file", "while open"));
+  if (store->capabilities().creates_whole) {
+    EXPECT_FAILS(not_found, url("a/b/file"), stat("a/b/file"));
+  } else {
+    EXPECT_FAILS(already_exists, url("a/b/file"), put("a/b/file", "while open"));
+  }
   writer->write("first");
   writer->commit();
   EXPECT_FAILS(already_exists, url("a/b/file"), put("a/b/file", "second"));
   EXPECT_EQ(read("a/b/file"), "first");
-  EXPECT_EQ(stat("a/b/file").permissions, 0640);
+  EXPECT_TRUE(GetParam().objects || stat("a/b/file").permissions == 0640);
+}
+
+TEST_P(StoreContract, OfTwoThatCreateALargeFileAtOnceOneFails) {
+  const std::string content = noise((17 * block) + 1);
+  const auto winner = store->create(at("file"), {});
+  Result<std::unique_ptr<Writer>> loser = attempt([&] { return store->create(at("file"), {}); });
+  ASSERT_EQ(loser.has_value(), store->capabilities().creates_whole);
+  if (loser) (*loser)->write(noise(9 * block, 2));
+  winner->write(content);
+  winner->commit();
+  EXPECT_FAILS(already_exists, url("file"), unwrap(std::move(loser))->commit());
+  EXPECT_TRUE(read("file") == content);
+}
+
+TEST_P(StoreContract, ALargeFileIsAppendedToAndReadWhole) {
+  const std::string content = noise((42 * block) + 3);
+  const std::string_view all = content;
+  auto writer = store->create(at("file"), {.appendable = true});
+  writer->write(all.substr(0, (33 * block) + 1));
+  writer->commit();
+  writer = store->append(at("file"));
+  writer->write(all.substr((33 * block) + 1, 1));
+  writer->sync();
+  writer->write(all.substr((33 * block) + 2));
+  writer->commit();
+  std::string streamed;
+  store->open(at("file"))->stream(0, all.size(), [&](auto bytes) { streamed += bytes; });
+  EXPECT_TRUE(streamed == content);
 }
 
 TEST_P(StoreContract, FlushedBytesAreVisibleAndOpenFilesKnown) {
@@ -135,17 +171,16 @@ TEST_P(StoreContract, FlushedBytesAreVisibleAndOpenFilesKnown) {
 }
 
 TEST_P(StoreContract, AnyFileIsFlushedSyncedAndAppendedToOrThatIsRefused) {
-  const auto check = [](const Result<void>& result) {
-    EXPECT_TRUE(GetParam().erasure_coded ? failed_with(result, ErrorCode::unsupported)
-                                         : result.has_value());
+  const auto check = [](const Result<void>& result, bool is_refused) {
+    EXPECT_TRUE(is_refused ? failed_with(result, ErrorCode::unsupported) : result.has_value());
   };
   for (const auto step : {&Writer::flush, &Writer::sync}) {
     const auto writer = store->create(at("open"), {});
     writer->write("data");
-    check(attempt([&] { std::invoke(step, *writer); }));
+    check(attempt([&] { std::invoke(step, *writer); }), only_appendable_files_flush());
   }
   put("closed", "data");
-  check(attempt([&] { store->append(at("closed"))->commit(); }));
+  check(attempt([&] { store->append(at("closed"))->commit(); }), GetParam().erasure_coded);
   EXPECT_EQ(read("closed"), "data");
 }
 
@@ -203,9 +238,11 @@ TEST_P(StoreContract, AFileRemovedWhileOpenDoesNotCommit) {
   auto writer = store->create(at("file"), {});
   writer->write("lost");
   flush_if_possible(*writer);
-  remove("file");
+  const bool is_there = !store->capabilities().creates_whole;
+  if (is_there) remove("file");
   put("file", "another's");
-  EXPECT_FAILS(changed, url("file"), writer->commit());
+  EXPECT_TRUE(fails_with(is_there ? ErrorCode::changed : ErrorCode::already_exists, url("file"),
+                         [&] { writer->commit(); }));
   writer.reset();
   EXPECT_EQ(read("file"), "another's");
 }

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <span>
 
 #include "base/time.h"
 #include "contract/store_contract.h"
@@ -18,9 +19,13 @@ TEST_P(StoreContract, StatDescribesAFile) {
   EXPECT_EQ(entry.name, "file");
   EXPECT_EQ(entry.type, EntryType::file);
   EXPECT_EQ(entry.size, 5);
-  EXPECT_NE(entry.owner, "");
-  EXPECT_NE(entry.group, "");
-  EXPECT_EQ(entry.permissions, 0644);
+  if (GetParam().objects) {
+    EXPECT_NE(entry.version, "");
+  } else {
+    EXPECT_NE(entry.owner, "");
+    EXPECT_NE(entry.group, "");
+    EXPECT_EQ(entry.permissions, 0644);
+  }
   EXPECT_EQ(entry.replication.value_or(0) > 0, GetParam().has_replication);
   EXPECT_LT(std::chrono::abs(entry.modified.value_or(Timestamp()) - current_time()), 5min);
 }
@@ -29,7 +34,7 @@ TEST_P(StoreContract, StatDescribesDirectoriesAndTheRoot) {
   put("dir/file", "hello");
   EXPECT_EQ(stat("dir").type, EntryType::directory);
   EXPECT_EQ(stat("dir").size, 0);
-  EXPECT_EQ(stat("dir").permissions, 0755);
+  EXPECT_TRUE(GetParam().objects || stat("dir").permissions == 0755);
   const Entry top = store->stat("/").get();
   EXPECT_EQ(top.name, "");
   EXPECT_EQ(top.path, store->url("/"));
@@ -37,6 +42,13 @@ TEST_P(StoreContract, StatDescribesDirectoriesAndTheRoot) {
 
 TEST_P(StoreContract, AnIdSurvivesARenameButNotAReplacement) {
   put("a");
+  if (GetParam().objects) {
+    const std::string version = stat("a").version;
+    remove("a");
+    put("a", "other");
+    EXPECT_NE(stat("a").version, version);
+    return;
+  }
   const std::uint64_t id = stat("a").id;
   EXPECT_NE(id, 0);
   rename("a", "b");
@@ -79,7 +91,7 @@ TEST_P(StoreContract, ListGivesWhatStatGivesButForThePaths) {
   ASSERT_EQ(page.entries.size(), 2);
   const auto facts = [](const Entry& e) {
     return std::tuple(e.type, e.size, e.owner, e.group, e.permissions, e.replication,
-                      e.modified.value_or(Timestamp()).time_since_epoch().count(), e.id);
+                      e.modified.value_or(Timestamp()).time_since_epoch().count(), e.id, e.version);
   };
   for (const Entry& entry : page.entries) {
     EXPECT_EQ(entry.path + entry.relative, "");
@@ -106,30 +118,39 @@ TEST_P(StoreContract, ListsSeveralPagesWhileEntriesGo) {
   EXPECT_EQ(names(), expected);
 
   Page page = store->list(root).get();
-  ASSERT_EQ(page.entries.size(), GetParam().lists_whole ? expected.size() : GetParam().page_size);
+  // A bucket's last key waits for the next page, which may start with a directory of that name.
+  const std::size_t count = GetParam().objects ? page.entries.size() : GetParam().page_size;
+  ASSERT_EQ(page.entries.size(), GetParam().lists_whole ? expected.size() : count);
   if (GetParam().lists_whole) return;
+  ASSERT_LE(count, GetParam().page_size);
   remove(page.entries.back().name);
   remove(expected[GetParam().page_size]);
-  page = page.next().get();
-  EXPECT_EQ(page.entries.front().name, expected[GetParam().page_size + 1]);
-  EXPECT_EQ(page.entries.back().name, expected.back());
+  expected.erase(expected.begin() + static_cast<std::ptrdiff_t>(GetParam().page_size));
+  std::vector<std::string> rest;
+  while (page.next) {
+    page = page.next().get();
+    for (const Entry& entry : page.entries) rest.push_back(entry.name);
+  }
+  EXPECT_THAT(rest, testing::ElementsAreArray(std::span(expected).subspan(count)));
 }
 
 TEST_P(StoreContract, AwkwardNamesWorkEverywhere) {
-  std::vector<std::string> awkward{" ",         " both ends ", "100%",
-                                   "%20",       "%2F",         "a+b",
-                                   "{a,b}",     "[0-9]*?",     "back\\slash",
-                                   "line\nend", "\r\t",        "\x01",
-                                   "\"'`",      "<&>#;=@",     "${x}",
-                                   "-rf",       "~",           "...",
-                                   "end.",      ".hidden",     "日本語",
-                                   "\u00e9",    "e\u0301",     "\U0001F418",
-                                   "case",      "CASE",        std::string(255, 'n')};
+  std::vector<std::string> awkward{
+      " ",         " both ends ", "100%",
+      "%20",       "%2F",         "a+b",
+      "{a,b}",     "[0-9]*?",     "back\\slash",
+      "line\nend", "\r\t",        "\x01",
+      "\"'`",      "<&>#;=@",     "${x}",
+      "-rf",       "~",           "...",
+      "end.",      ".hidden",     "日本語",
+      "\u00e9",    "e\u0301",     "\U0001F418",
+      "case",      "CASE",        std::string(GetParam().objects ? 240 : 255, 'n')};
   if (GetParam().names_hold_colons) awkward.emplace_back("12:30");
   if (GetParam().names_hold_any_bytes) awkward.emplace_back("latin\xe9");
   for (const std::string& name : awkward) {
     SCOPED_TRACE(name);
     const std::string file = join_path(name, name);
+    if (!store->capabilities().real_directories) mkdir(name);
     put(file, name);
     EXPECT_EQ(stat(file).name, name);
     EXPECT_THAT(stat(file).path, testing::EndsWith(file));
@@ -143,7 +164,7 @@ TEST_P(StoreContract, AwkwardNamesWorkEverywhere) {
 }
 
 TEST_P(StoreContract, NamesThatTheStoreCannotHoldAreRefused) {
-  std::vector<std::string> refused{std::string(256, 'n')};
+  std::vector<std::string> refused{std::string(GetParam().objects ? 1025 : 256, 'n')};
   if (!GetParam().names_hold_colons) refused.emplace_back("12:30");
   if (!GetParam().names_hold_any_bytes) refused.emplace_back("latin\xe9");
   put("file");
@@ -157,9 +178,9 @@ TEST_P(StoreContract, NamesThatTheStoreCannotHoldAreRefused) {
 
 TEST_P(StoreContract, MakesDirectories) {
   store->make_directories(at("a/b/c"), 0772).get();
-  EXPECT_EQ(stat("a/b/c").permissions, 0750);
+  EXPECT_TRUE(GetParam().objects || stat("a/b/c").permissions == 0750);
   mkdir("a/b/c");
-  EXPECT_EQ(stat("a/b/c").permissions, 0750);
+  EXPECT_TRUE(GetParam().objects || stat("a/b/c").permissions == 0750);
   put("file");
   EXPECT_FAILS(already_exists, url("file"), mkdir("file"));
 }

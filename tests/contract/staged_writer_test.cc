@@ -20,7 +20,11 @@ std::unique_ptr<Writer> stage(Store& store, const std::string& path, std::string
 TEST_P(StoreContract, AStagedFileIsHiddenUntilCommitted) {
   const auto writer = stage(*store, at("new/file"), "data");
   EXPECT_EQ(writer->can_write_at(), GetParam().can_write_at);
-  EXPECT_THAT(names("new"), ElementsAre(testing::MatchesRegex(R"(\.file\..*\._COPYING_)")));
+  if (store->capabilities().creates_whole) {
+    EXPECT_THAT(names(), IsEmpty());
+  } else {
+    EXPECT_THAT(names("new"), ElementsAre(testing::MatchesRegex(R"(\.file\..*\._COPYING_)")));
+  }
   writer->commit();
   EXPECT_THAT(names("new"), ElementsAre("file"));
   EXPECT_EQ(read("new/file"), "data");
@@ -47,18 +51,21 @@ TEST_P(StoreContract, AStagedReplacementIsWholeAndNoMoreReadable) {
   store->create(at("file"), {.permissions = 0600})->commit();
   stage(*store, at("file"), "dropped", true);
   const auto writer = stage(*store, at("file"), "new", true);
-  EXPECT_EQ(stat(names().at(0)).permissions, 0600);
+  EXPECT_TRUE(GetParam().objects || stat(names().at(0)).permissions == 0600);
   EXPECT_EQ(read("file"), "");
   writer->commit();
   EXPECT_EQ(read("file"), "new");
-  EXPECT_EQ(stat("file").permissions, 0600);
+  EXPECT_TRUE(GetParam().objects || stat("file").permissions == 0600);
   EXPECT_THAT(names(), ElementsAre("file"));
 }
 
 TEST_P(StoreContract, AStagedFileNeverReplacesADirectory) {
   auto writer = stage(*store, at("dir"), "data", true);
   mkdir("dir");
-  EXPECT_FAILS(already_exists, url("dir"), writer->commit());
+  // No condition keeps a key from standing beside a prefix.
+  if (!GetParam().objects) {
+    EXPECT_FAILS(already_exists, url("dir"), writer->commit());
+  }
   writer.reset();
   EXPECT_FAILS(is_a_directory, url("dir"), stage(*store, at("dir"), "data", true));
   EXPECT_THAT(names(), ElementsAre("dir"));
@@ -66,6 +73,10 @@ TEST_P(StoreContract, AStagedFileNeverReplacesADirectory) {
 
 TEST_P(StoreContract, AStagedFileWhoseDirectoryMovedDoesNotCommit) {
   const auto writer = stage(*store, at("dir/file"), "data");
+  if (store->capabilities().creates_whole) {
+    EXPECT_FAILS(not_found, url("dir"), rename("dir", "moved"));
+    return;
+  }
   rename("dir", "moved");
   EXPECT_FAILS(changed, url("dir/file"), writer->commit());
 }
@@ -84,6 +95,11 @@ TEST_P(StoreContract, AStagedFileWhoseRenameFailsLeavesNothing) {
       return failed_call<void>(ErrorCode::no_space);
     }
   } faulty(store);
+  if (store->capabilities().creates_whole) {
+    stage(faulty, at("file"), "data")->commit();
+    EXPECT_THAT(names(), ElementsAre("file"));
+    return;
+  }
   EXPECT_FAILS(no_space, "", stage(faulty, at("file"), "data")->commit());
   EXPECT_THAT(names(), IsEmpty());
 }

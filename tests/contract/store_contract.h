@@ -37,6 +37,9 @@ struct StoreTraits {
   bool holds_no_lease = false;
   /// The server gives all of a directory in one reply.
   bool lists_whole = false;
+  /// A bucket. It promises no owners, modes or ids, and its server decides how long a name may be.
+  /// A reader of a replaced file gives `changed`, and nothing is known of a file before its commit.
+  bool objects = false;
 };
 
 inline void PrintTo(const StoreTraits& traits, std::ostream* out) { *out << traits.name; }
@@ -77,9 +80,13 @@ inline std::stop_token stopped_token() {
   return source.get_token();
 }
 
+inline bool only_appendable_files_flush() {
+  return StoreContract::GetParam().erasure_coded || StoreContract::GetParam().objects;
+}
+
 /// Gets the bytes of a file that is not `appendable` under way, where that can be done.
 inline void flush_if_possible(Writer& writer) {
-  if (!StoreContract::GetParam().erasure_coded) writer.flush();
+  if (!only_appendable_files_flush()) writer.flush();
 }
 
 /// Whether `work` returns true in a child of `fork`.

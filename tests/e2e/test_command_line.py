@@ -156,6 +156,7 @@ def test_output_that_cannot_be_written_is_a_failure(howdah, local):
     assert b"standard output: No space left" in ran.stderr
 
 
+@pytest.mark.needs("open-files")
 def test_a_reader_that_leaves_ends_the_run_quietly_with_its_files_closed(howdah, place):
     running = howdah.popen("write", place.url("f"), "--lines")
     running.process.stdout.close()

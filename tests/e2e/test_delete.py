@@ -45,6 +45,7 @@ def test_missing_path(howdah: Howdah, place: Place) -> None:
     assert howdah.ok("delete", place.url("x"), "--missing-ok").stderr == ""
 
 
+@pytest.mark.needs("times")
 def test_directories_need_a_flag(howdah: Howdah, place: Place) -> None:
     write_old(place, "d/e/f")
     for options in ([], ["--older-than", "1d"]):
@@ -87,6 +88,7 @@ def test_links_are_never_followed(howdah: Howdah, local: LocalPlace) -> None:
 
 
 @both_ways
+@pytest.mark.needs("times")
 def test_age(howdah: Howdah, place: Place, way: list[str]) -> None:
     write_old(place, "file", "old/x/a", "old/b", "mixed/a", "mixed/old/a")
     place.populate({"mixed/z/new": "", "new": "", "fresh/": "", "stale/": ""})
@@ -127,6 +129,7 @@ def test_exclusions_thin_a_directory(
     assert place.tree() == ["d/", "d/x/", "d/x/keep.pdf"]
 
 
+@pytest.mark.needs("times")
 def test_an_excluded_new_file_keeps_its_directory_whole(howdah: Howdah, place: Place) -> None:
     write_old(place, "d/a", "e/a", "e/keep/old")
     place.write("d/keep/new")
@@ -157,6 +160,7 @@ def test_max_files_counts_the_whole_run(howdah: Howdah, place: Place) -> None:
     assert place.tree() == []
 
 
+@pytest.mark.needs("times")
 def test_a_dry_run_is_a_plan(howdah: Howdah, place: Place) -> None:
     write_old(place, "grown", "same", "touched", "vanished", "gained/a", "retyped", "whole/a")
     place.set_mtime("gained", OLD)
@@ -177,6 +181,7 @@ def test_a_dry_run_is_a_plan(howdah: Howdah, place: Place) -> None:
 
 
 @pytest.mark.parametrize("options", [["--older-than=1d"], ["--glob=!*.pdf"], []])
+@pytest.mark.needs("times")
 def test_a_plan_notices_changes_deep_in_a_directory(
     howdah: Howdah, place: Place, options: list[str]
 ) -> None:

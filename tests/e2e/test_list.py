@@ -97,6 +97,7 @@ def test_wrong_usage(howdah: Howdah, local: LocalPlace, options: str) -> None:
     assert howdah("list", local.url(), *options.split(), status=2).stdout == b""
 
 
+@pytest.mark.needs("times")
 def test_a_directory_is_as_new_as_its_newest_file(howdah: Howdah, place: Place) -> None:
     place.populate({"bare/": "", "fresh/": "", "mixed/a/new": "", "mixed/z/old": "", "old/x/f": ""})
     age(place, {"bare": 9, "mixed": 9, "mixed/a": 9, "mixed/z/old": 9, "old/x/f": 5})

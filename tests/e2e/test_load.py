@@ -234,6 +234,7 @@ def test_nothing_replaces_data_only_if_allowed(howdah, local, text, options):
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.needs("renames")
 def test_a_stopped_load_harms_nothing_and_blocks_nothing(howdah, place, number):
     place.populate(OLD)
     running = howdah.popen("load", place.url("t"), "--overwrite")
@@ -263,6 +264,7 @@ def test_loads_at_once(howdah, place, mode):
     assert len(place.tree()) == 2 + len(found.splitlines())
 
 
+@pytest.mark.needs("renames")
 def test_the_documented_commit_format_is_read_and_undone(howdah, place):
     load = "20250101T000000000-0123abcd"
     held = f"t/.howdah-commit/v1.{load}"

@@ -35,12 +35,14 @@ def test_file_filter(howdah: Howdah, place: Place, patterns: str, deleted: str, 
     assert sorted(place.files()) == sorted(kept.split())
 
 
+@pytest.mark.needs("directories")
 def test_a_whole_path_pattern_takes_all_below(howdah: Howdah, place: Place) -> None:
     place.touch(["home/a", "home/d/b", "other"])
     howdah.ok("delete", place.url(), "--glob", place.path("home/**"), "--recursive")
     assert place.tree() == ["home/", "other"]
 
 
+@pytest.mark.needs("directories")
 def test_the_file_comes_from_the_document(howdah: Howdah, place: Place) -> None:
     names = ["sample.csv", "tmp/another.csv", "a b#&+=@%20[1]{2}.json", "$x;*.json"]
     place.touch([*names, "$x;kept.json"])

@@ -220,6 +220,7 @@ def test_an_append_that_failed_midway_is_never_sent_again(howdah, local):
     assert not local.exists("f")
 
 
+@pytest.mark.needs("open-files")
 def test_a_live_writer_keeps_its_file(howdah, place):
     first = howdah.popen("write", place.url("f"), "--lines")
     first.send("a\n")
@@ -257,6 +258,7 @@ def test_a_file_is_not_appended_to_itself_as_a_body(howdah, place):
     assert place.files() == {"f": b"a"}
 
 
+@pytest.mark.needs("renames")
 def test_a_signal_leaves_an_overwritten_file_as_it_was(howdah, place):
     running = howdah.popen("write", place.write("f", "old"), "--mode", "overwrite")
     running.send("new" * 1_000_000)  # More than a store holds back.
@@ -321,6 +323,7 @@ def test_bodies_from_files_append_in_order(howdah, place):
 
 
 @pytest.mark.parametrize("mode", ["append", "create", "overwrite"])
+@pytest.mark.needs("modes")
 def test_a_copy_is_as_private_as_its_source(howdah, place, mode):
     source = place.write("secret", "x")
     place.chmod("secret", 0o600)

@@ -15,7 +15,7 @@ OBJECT_SETTINGS = {"howdah.object.page.size": str(PAGE_SIZE)}
 
 class ObjectPlace(Place):
     page_size = PAGE_SIZE
-    traits: tuple[str, ...] = ("objects", "names_hold_colons")
+    traits: tuple[str, ...] = ("objects", "holds_no_lease", "names_hold_colons")
 
     def __init__(self, origin: str) -> None:
         """`origin` is the scheme and the authority."""

@@ -30,7 +30,8 @@ StoreTraits given_traits() {
           .can_write_at = has("can_write_at"),
           .erasure_coded = has("erasure_coded"),
           .holds_no_lease = has("holds_no_lease"),
-          .lists_whole = has("lists_whole")};
+          .lists_whole = has("lists_whole"),
+          .objects = has("objects")};
 }
 
 INSTANTIATE_TEST_SUITE_P(Given, StoreContract, testing::Values(given_traits()));

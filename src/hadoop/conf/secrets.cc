@@ -13,6 +13,7 @@ constexpr std::size_t npos = std::string_view::npos;
 
 /// With no default, which would be the secret itself.
 bool is_reference(std::string_view value) {
+  if (value.starts_with("${file./")) return value.find_first_of("} $", 1) == value.size() - 1;
   constexpr std::string_view start = "${env.";
   return value.starts_with(start) && value.ends_with('}') &&
          value.find_first_of("-:}$", start.size()) == value.size() - 1;

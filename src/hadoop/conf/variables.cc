@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include "base/accounts.h"
+#include "base/descriptor.h"
 #include "base/environment.h"
+#include "base/error.h"
+#include "base/text.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -52,8 +55,17 @@ std::optional<std::string> hadoop_default(std::string_view name) {
   return std::nullopt;
 }
 
+/// A secret's own file. Hadoop has no such reference, and no property of Java's starts so.
+std::string from_file(const std::string& path) {
+  constexpr std::size_t max_size = 65536;
+  const Result<std::string> text = attempt([&] { return read_whole_file(path, max_size); });
+  if (!text) fail(ErrorCode::configuration, "a setting refers to {}", text.error().message());
+  return std::string(trim(without_bom(*text)));
+}
+
 std::optional<std::string> value_of(std::string_view name, const RawSettings& settings) {
   constexpr std::string_view env = "env.";
+  if (name.starts_with("file./")) return from_file(std::string(name.substr(name.find('/'))));
   return (name.starts_with(env) ? from_environment(name.substr(env.size())) : system_property(name))
       .or_else([&] { return settings(name); })
       .or_else([&] { return hadoop_default(name); });

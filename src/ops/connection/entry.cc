@@ -137,7 +137,8 @@ void check_setting(const std::string& key, const std::string& value) {
   if (hadoop::reveals_secret(key, value)) {
     fail(ErrorCode::usage,
          "{} looks like a secret, and a connection holds only references to those; put it in a "
-         "variable and give '${{env.VARIABLE}}', or in a site file under conf",
+         "variable and give '${{env.VARIABLE}}', in a file and give '${{file./PATH}}', or in a "
+         "site file under conf",
          key);
   }
   if (key == token_files) require_absolute(key, value);

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "ops/delete/selection.h"
 #include "store/batch_removal.h"
+#include "store/facet.h"
 
 namespace howdah {
 namespace {
@@ -31,6 +32,15 @@ bool differs(const Entry& entry, const Expected& expected) {
   return (expected.type && *expected.type != type_name(entry.type)) ||
          (expected.size && has_size && *expected.size != std::to_string(entry.size)) ||
          (expected.modified && expected.modified != entry.modified.transform(iso_time));
+}
+
+/// Where a directory is only what its files' names start with, it has gone with the last of them.
+void keep_directory(const Location& directory) {
+  Store& store = *directory.store;
+  if (capabilities_at(store, directory.path).real_directories) return;
+  if (!failed_with(store.stat(directory.path).result(), ErrorCode::not_found)) return;
+  const Result<void> kept = store.make_directories(directory.path, 0777).result();
+  if (!failed_with(kept, ErrorCode::permission_denied)) unwrap(kept);
 }
 
 /// What the checks of a path need; it holds no store, so it may end on any thread.
@@ -179,6 +189,7 @@ bool Deleter::run(const DeleteRequest& request, const OnResult& on_result) {
       add(url, objection ? finished(*std::move(objection)) : selection.start_root(*root, digest));
     }
   });
+  if (selects && reported && !removal.dry_run) keep_directory(request.location);
   return reported;
 }
 

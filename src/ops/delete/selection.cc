@@ -4,7 +4,6 @@
 
 #include "base/path.h"
 #include "ops/delete/guarded.h"
-#include "store/facet.h"
 
 namespace howdah {
 namespace {
@@ -27,12 +26,6 @@ Future<DeleteResult> Selection::start_root(Entry entry, std::optional<std::strin
 }
 
 void Selection::start_matches(const Sink& sink) {
-  // Where a directory is only what its files' names start with, it would go with the last of them.
-  if (removal_->contents && !removal_->dry_run &&
-      !capabilities_at(*root_.store, root_.path).real_directories) {
-    const Result<void> kept = root_.store->make_directories(root_.path, 0777).result();
-    if (!failed_with(kept, ErrorCode::permission_denied)) unwrap(kept);
-  }
   Walker walker(root_, {.enter = [this](const WalkStep& step) { return enter(step); },
                         .follow_root = false,
                         .enters_most = removal_->searches_all && !removal_->recursive});

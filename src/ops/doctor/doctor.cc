@@ -34,6 +34,19 @@ void check_nameservice(Examination& examination, const Patient& patient,
   check_servers(examination, *std::move(settings), path, path_was_given);
 }
 
+/// For a store that has no checks of its own: whether it shows the path, and lists it.
+void check_store(Examination& examination, const Location& location, bool path_was_given) {
+  const auto listed = examination.probe([&] {
+    const std::string path = path_was_given ? location.path : "/";
+    if (location.store->stat(path).get().type == EntryType::directory) {
+      location.store->list(path).get();
+    }
+  });
+  const std::string url = path_was_given ? location.url() : location.store->url("/");
+  listed ? examination.add({.check = "store", .subject = url, .message = "can be read"})
+         : examination.add_error("store", url, listed.error());
+}
+
 void report_no_cluster(Examination& examination, const std::string& path) {
   examination.add({.check = "cluster",
                    .verdict = Verdict::failed,
@@ -69,6 +82,8 @@ void check_cluster(Examination& examination, const Client& client, const Patient
                      .verdict = Verdict::failed,
                      .message = "no usable link of the mount table covers it",
                      .mend = "give a path below a mount point, or add a link for it"});
+  } else if (uri.scheme != "hdfs") {
+    check_store(examination, real, !given.path.empty());
   } else {
     check_nameservice(examination, patient, uri.authority, real.path, !given.path.empty());
   }

@@ -106,6 +106,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"database", authentication, "",
      "check the user, the password and the server's rules for both"},
     {"database", {}, "", "check the address, that the database runs, and that its driver is there"},
+    {"store", not_found, "", "check the path, and the name of the bucket or container"},
+    {"store", {}, "", "check the endpoint, the credentials and what they allow"},
     {"", {}, "", "read the server's log for the cause"},
 });
 

@@ -14,13 +14,17 @@ constexpr std::string_view part_start = "part-";
 constexpr std::string_view closed_suffix = ".closed";
 constexpr std::string_view id_shape = "00000000T000000000-00000000";
 
+}  // namespace
+
 bool starts_with_id(std::string_view text) {
   return std::ranges::equal(text.substr(0, id_shape.size()), id_shape, [](char given, char shape) {
     return shape == '0' ? std::string_view("0123456789abcdef").contains(given) : given == shape;
   });
 }
 
-}  // namespace
+std::string work_path(std::string_view holder, std::string_view id) {
+  return join_path(holder, fmt::format("{}{}", work_prefix, id));
+}
 
 std::string earliest_load_id(Timestamp time) {
   std::string id = iso_time(time);
@@ -48,6 +52,16 @@ std::string next_mark_name(std::string_view last, std::string_view id) {
   if (!last.empty())
     std::from_chars(last.data() + mark_prefix.size(), last.data() + last.size(), number);
   return fmt::format("{}{:010}-{}", mark_prefix, number + 1, id);
+}
+
+bool Unseen::hides(std::string_view name, std::optional<Timestamp> modified) const {
+  if (std::ranges::any_of(loads, [&](const std::string& id) { return belongs_to(name, id); })) {
+    return true;
+  }
+  if (replacer.empty() || belongs_to(name, replacer)) return false;
+  // No later load has begun, so times matter only for what other programs write.
+  return is_part_name(name) || name.starts_with(mark_prefix) ||
+         (modified && *modified <= replaced_until);
 }
 
 Transaction Transaction::in(std::string_view holder, bool closed) const {
@@ -132,6 +146,12 @@ std::string read_record(Store& store, const std::string& path) {
   std::string text(file->size(), '\0');
   file->read(0, text);
   return text;
+}
+
+void write_record(Store& store, const std::string& path, std::string_view text, bool replace) {
+  const std::unique_ptr<Writer> file = store.create(path, {.replace = replace});
+  if (!text.empty()) file->write(text);
+  file->commit();
 }
 
 }  // namespace howdah::table

@@ -28,6 +28,10 @@ std::string new_load_id();
 /// The id that a load started at `time` sorts after.
 std::string earliest_load_id(Timestamp time);
 
+bool starts_with_id(std::string_view text);
+/// The work directory of load `id` in `holder`.
+std::string work_path(std::string_view holder, std::string_view id);
+
 /// How the names of a load's files start.
 std::string part_prefix(std::string_view id);
 /// Whether some load gave a file this name.
@@ -38,9 +42,24 @@ bool belongs_to(std::string_view name, std::string_view id);
 /// The name of the mark that load `id` leaves after the one named `last`, which may be empty.
 std::string next_mark_name(std::string_view last, std::string_view id);
 
+/// The files that commits under way hide from readers, in a directory and all below it.
+struct Unseen {
+  /// The ids of loads that have begun to commit and not succeeded.
+  std::vector<std::string> loads;
+  /// A load that has committed in place of all that was written up to that time, and is still
+  /// there.
+  std::string replacer;
+  Timestamp replaced_until;
+  /// A commit by records is under way, so subdirectories may hold nothing but such files.
+  bool is_changing = false;
+
+  [[nodiscard]] bool hides(std::string_view name, std::optional<Timestamp> modified) const;
+  bool operator==(const Unseen&) const = default;
+};
+
 /// A load's own directory, which sits in its work directory and then in the lock.
 struct Transaction {
-  /// 1, or 2 for a load with subdirectories or a mark.
+  /// 1, or 2 for a load with subdirectories or a mark, or 3 for one that commits by records.
   unsigned version = 1;
   std::string id;
   std::string path;
@@ -94,5 +113,8 @@ std::optional<Entry> stat_if_any(Store& store, const std::string& path);
 
 /// All of one of the commit's own files.
 std::string read_record(Store& store, const std::string& path);
+/// `replace` is only for a store that `creates_whole`.
+void write_record(Store& store, const std::string& path, std::string_view text,
+                  bool replace = false);
 
 }  // namespace howdah::table

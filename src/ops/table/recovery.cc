@@ -7,6 +7,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/time.h"
+#include "ops/table/records.h"
+#include "store/batch_removal.h"
 #include "store/trash.h"
 
 namespace howdah::table {
@@ -21,11 +23,6 @@ Future<void> unless_gone(Future<void> call) {
 
 std::string done_path(std::string_view directory, std::string_view id) {
   return join_path(directory, fmt::format("{}{}", done_prefix, id));
-}
-
-void remove_if_empty(Store& store, const std::string& directory) {
-  const Result<void> removed = unless_gone(store.remove(directory, false)).result();
-  if (!failed_with(removed, ErrorCode::not_empty)) unwrap(removed);
 }
 
 /// An empty lock is free, and removing it can never take a held one.
@@ -92,6 +89,12 @@ std::string move_to_trash(Store& store, const std::string& path) {
 }
 
 }  // namespace
+
+void remove_if_empty(Store& store, const std::string& directory) {
+  const Result<void> removed =
+      unless_gone(remove_listed(store, directory, {.type = EntryType::directory}, false)).result();
+  if (!failed_with(removed, ErrorCode::not_empty)) unwrap(removed);
+}
 
 void for_each_name(Store& store, const std::vector<std::string>& names,
                    const std::function<Future<void>(const std::string&)>& call) {
@@ -164,6 +167,11 @@ void sweep(Store& store, const std::string& directory, const std::vector<Listed>
     if (is_work && id >= recent) continue;
     // Another user's leftovers, say, must not stop this load.
     std::ignore = attempt([&] {
+      // There, a load that does still live fails when it misses a file.
+      if (commits_by_record(store, directory)) {
+        if (is_work) store.remove(join_path(directory, entry.name), true).get();
+        return;
+      }
       // In one step, so that a load that does still live cannot commit a part of its files.
       if (is_work)
         store.rename(join_path(directory, entry.name), done_path(directory, id), {}).get();

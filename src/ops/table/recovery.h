@@ -11,6 +11,9 @@
 
 namespace howdah::table {
 
+/// One that is missing is fine.
+void remove_if_empty(Store& store, const std::string& directory);
+
 /// Starts `call` for each name, several at once, and throws the first error.
 void for_each_name(Store& store, const std::vector<std::string>& names,
                    const std::function<Future<void>(const std::string&)>& call);

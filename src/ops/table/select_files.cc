@@ -40,7 +40,7 @@ class Selector {
       path = parent_path(path);
       const auto stamp = attempt([&] { return commit_stamp(store_, std::string(path)); });
       if (!failed_with(stamp, ErrorCode::permission_denied))
-        uncommitted_.push_back(unwrap(stamp).uncommitted);
+        unseen_.push_back(unwrap(stamp).unseen);
     }
     visit(take_snapshot(store_, top), "", selection_.globs.empty());
     return std::move(files_);
@@ -62,15 +62,17 @@ class Selector {
     const bool is_partitioned = std::ranges::any_of(snapshot.entries, [](const Listed& entry) {
       return entry.type == EntryType::directory && is_partition_name(entry.name);
     });
-    if (!is_partitioned) return visit_entries(snapshot, relative, whole);
+    if (!is_partitioned && !snapshot.unseen.is_changing) {
+      return visit_entries(snapshot, relative, whole);
+    }
     constexpr int max_tries = 10;
     const std::size_t files_before = files_.size();
     CommitStamp stamp = commit_stamp(store_, snapshot.directory);
     for (int tries = 0; tries < max_tries; ++tries) {
       snapshot = take_snapshot(store_, snapshot.directory);
-      uncommitted_.push_back(snapshot.uncommitted);
+      unseen_.push_back(snapshot.unseen);
       const Result<void> visited = attempt([&] { visit_entries(snapshot, relative, whole); });
-      uncommitted_.pop_back();
+      unseen_.pop_back();
       if (!failed_with(visited, ErrorCode::changed)) unwrap(visited);
       const CommitStamp before = std::exchange(stamp, commit_stamp(store_, snapshot.directory));
       if (before == stamp) return unwrap(visited);
@@ -112,15 +114,15 @@ class Selector {
 
   // NOLINTEND(misc-no-recursion)
 
-  [[nodiscard]] bool is_uncommitted(std::string_view name) const {
-    return std::ranges::any_of(
-        uncommitted_, [&](const std::string& id) { return !id.empty() && belongs_to(name, id); });
+  [[nodiscard]] bool is_unseen(const Listed& entry) const {
+    return entry.type != EntryType::directory &&
+           std::ranges::any_of(
+               unseen_, [&](const Unseen& each) { return each.hides(entry.name, entry.modified); });
   }
 
   std::optional<Choice> choose(const Snapshot& snapshot, const Listed& entry,
                                std::string_view parent, bool whole) {
-    if ((is_hidden(entry.name) && !selection_.hidden) || is_uncommitted(entry.name))
-      return std::nullopt;
+    if ((is_hidden(entry.name) && !selection_.hidden) || is_unseen(entry)) return std::nullopt;
     const std::string path = snapshot.path_of(entry);
     const bool is_directory = entry.type == EntryType::directory;
     if (is_directory && is_acid_directory(entry.name)) {
@@ -155,8 +157,8 @@ class Selector {
   const Location& root_;
   Store& store_;
   const Selection& selection_;
-  /// The loads that are committing in the directories above.
-  std::vector<std::string> uncommitted_;
+  /// From the commits in the directories above.
+  std::vector<Unseen> unseen_;
   std::vector<TableFile> files_;
   WorkerPool pool_;
 };

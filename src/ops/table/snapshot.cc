@@ -6,6 +6,7 @@
 #include <iterator>
 
 #include "base/path.h"
+#include "ops/table/records.h"
 #include "store/staged_writer.h"
 
 namespace howdah::table {
@@ -16,26 +17,58 @@ struct Look {
   bool locked = false;
 };
 
+/// Whether the tree holds a file that is not `unseen`.
+bool shows_a_file(Store& store, const std::string& directory,
+                  const Unseen& unseen) {  // NOLINT(misc-no-recursion)
+  for (const Listed& entry : list_if_any(store, directory)) {
+    if (entry.type == EntryType::directory
+            ? shows_a_file(store, join_path(directory, entry.name), unseen)
+            : !unseen.hides(entry.name, entry.modified)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void apply_records(Store& store, Snapshot& snapshot) {
+  snapshot.unseen = unseen_by_records(store, snapshot.directory);
+  std::erase_if(snapshot.entries, [&](const Listed& entry) {
+    if (entry.type != EntryType::directory)
+      return snapshot.unseen.hides(entry.name, entry.modified);
+    return snapshot.unseen.is_changing && !entry.name.starts_with(private_prefix) &&
+           !shows_a_file(store, snapshot.path_of(entry), snapshot.unseen);
+  });
+}
+
+/// False if the commit moved on meanwhile.
+bool apply_transaction(Store& store, Look& look) {
+  Snapshot& snapshot = look.snapshot;
+  const std::optional<Transaction> transaction = locking_transaction(store, snapshot.directory);
+  if (!transaction) {
+    return !look.locked || stat_if_any(store, join_path(snapshot.directory, lock_name));
+  }
+  std::vector<Listed> old = list_if_any(store, transaction->old());
+  const std::optional<bool> committed = has_committed(store, *transaction);
+  if (!look.locked || !committed) return false;
+  if (*committed) return true;
+  std::erase_if(snapshot.entries,
+                [&](const Listed& entry) { return belongs_to(entry.name, transaction->id); });
+  for (Listed& entry : old) entry.set_aside = true;
+  snapshot.entries.insert(snapshot.entries.begin(), old.begin(), old.end());
+  snapshot.aside = transaction->old();
+  snapshot.unseen.loads = {transaction->id};
+  return true;
+}
+
 /// Nothing if a commit moved on meanwhile.
 std::optional<Look> look_at(Store& store, const std::string& directory) {
   Look look{.snapshot = {.directory = directory, .entries = list_all(store, directory)}};
   std::vector<Listed>& entries = look.snapshot.entries;
   look.locked = std::ranges::contains(entries, lock_name, &Listed::name);
-  const std::optional<Transaction> transaction = locking_transaction(store, directory);
-  if (transaction) {
-    std::vector<Listed> old = list_if_any(store, transaction->old());
-    const std::optional<bool> committed = has_committed(store, *transaction);
-    if (!look.locked || !committed) return std::nullopt;
-    if (!*committed) {
-      std::erase_if(entries,
-                    [&](const Listed& entry) { return belongs_to(entry.name, transaction->id); });
-      for (Listed& entry : old) entry.set_aside = true;
-      entries.insert(entries.begin(), old.begin(), old.end());
-      look.snapshot.aside = transaction->old();
-      look.snapshot.uncommitted = transaction->id;
-    }
-  } else if (look.locked && !stat_if_any(store, join_path(directory, lock_name))) {
-    return std::nullopt;
+  if (!commits_by_record(store, directory)) {
+    if (!apply_transaction(store, look)) return std::nullopt;
+  } else if (look.locked) {
+    apply_records(store, look.snapshot);
   }
   std::erase_if(entries, [](const Listed& entry) {
     return entry.name.starts_with(private_prefix) || entry.name == success_name ||
@@ -79,9 +112,12 @@ Snapshot take_snapshot(Store& store, const std::string& directory) {
 
 CommitStamp commit_stamp(Store& store, const std::string& directory) {
   CommitStamp stamp{.modified = store.stat(directory).get().modified};
-  const std::optional<Transaction> transaction = locking_transaction(store, directory);
-  if (transaction && has_committed(store, *transaction) != true)
-    stamp.uncommitted = transaction->id;
+  if (commits_by_record(store, directory)) {
+    stamp.unseen = unseen_by_records(store, directory);
+  } else if (const std::optional<Transaction> transaction = locking_transaction(store, directory);
+             transaction && has_committed(store, *transaction) != true) {
+    stamp.unseen.loads = {transaction->id};
+  }
   stamp.success = stat_if_any(store, join_path(directory, success_name)).transform(Listed::from);
   return stamp;
 }

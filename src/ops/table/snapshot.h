@@ -15,8 +15,8 @@ struct Snapshot {
   std::vector<Listed> entries;
   /// Where the entries that are set aside are.
   std::string aside;
-  /// The id of a load that has begun to commit and not finished. Subdirectories may hold its files.
-  std::string uncommitted;
+  /// What is to be left out of the subdirectories too.
+  Unseen unseen;
 
   [[nodiscard]] std::string path_of(const Listed& entry) const;
 };
@@ -35,7 +35,7 @@ struct CommitStamp {
   std::optional<Timestamp> modified;
   std::optional<Listed> success;
   /// As in Snapshot.
-  std::string uncommitted;
+  Unseen unseen;
 
   bool operator==(const CommitStamp&) const = default;
 };

@@ -6,6 +6,7 @@
 
 #include "base/call_window.h"
 #include "base/path.h"
+#include "ops/table/recorded_commit.h"
 #include "ops/table/recovery.h"
 #include "ops/table/snapshot.h"
 #include "store/trash.h"
@@ -44,13 +45,14 @@ StagedLoad::StagedLoad(Location directory, LoadMode mode, Duration patience)
     fail(ErrorCode::not_a_directory, "{}: is a file, and load needs a directory",
          store_->url(directory_));
   }
-  if (entry) {
+  if (commits_by_record(*store_, directory_)) own_.version = 3;
+  if (entry || by_record()) {
     const std::vector<Listed> entries = prepare_directory();
     if (mode_ == LoadMode::append) {
       adds_to_data_ = !std::ranges::all_of(entries, is_hidden, &Listed::name);
       last_mark_ = last_mark_name(entries);
     }
-    work_ = work_path(directory_);
+    work_ = work_in(directory_);
     return;
   }
   // The parent may be huge, and hidden names come early in it, so its first page will do.
@@ -60,7 +62,7 @@ StagedLoad::StagedLoad(Location directory, LoadMode mode, Duration patience)
     siblings.push_back({.name = std::move(sibling.name)});
   }
   sweep(*store_, parent, siblings);
-  work_ = work_path(parent);
+  work_ = work_in(parent);
 }
 
 StagedLoad::~StagedLoad() {
@@ -72,21 +74,32 @@ StagedLoad::~StagedLoad() {
   });
 }
 
-std::string StagedLoad::work_path(std::string_view holder) const {
-  return join_path(holder, fmt::format("{}{}", work_prefix, own_.id));
+/// Without files that an aborted load has left.
+std::vector<Listed> StagedLoad::list_directory() const {
+  if (!by_record()) return list_all(*store_, directory_);
+  std::vector<Listed> entries = list_if_any(*store_, directory_);
+  const Unseen unseen = unseen_by_records(*store_, directory_);
+  std::erase_if(entries, [&](const Listed& entry) { return unseen.hides(entry.name, {}); });
+  return entries;
 }
 
 std::vector<Listed> StagedLoad::prepare_directory() {
   if (mode_ == LoadMode::overwrite) {
     const std::optional<std::string> trash = store_->trash_root(directory_);
-    if (directory_ == "/" || (trash && is_within(*trash, directory_))) {
+    const bool is_root =
+        store_->mounted_at(directory_).value_or(Location{.path = directory_}).path == "/";
+    if (is_root || directory_ == "/" || (trash && is_within(*trash, directory_))) {
       fail(ErrorCode::usage,
            "{}: --overwrite refuses the root, and a directory that holds the trash",
            store_->url(directory_));
     }
   }
-  await_lock(*store_, directory_, patience_);
-  std::vector<Listed> entries = list_all(*store_, directory_);
+  if (by_record()) {
+    Records(store_, directory_).await(patience_);
+  } else {
+    await_lock(*store_, directory_, patience_);
+  }
+  std::vector<Listed> entries = list_directory();
   sweep(*store_, directory_, entries);
   check_mode(entries, true);
   return entries;
@@ -143,34 +156,48 @@ std::optional<std::string> StagedLoad::mark() const {
 }
 
 Committed StagedLoad::commit(bool may_replace) {
+  if (new_mark_) {
+    files_[""].push_back(next_mark_name(last_mark_, own_.id));
+    write_record(*store_, join_path(transaction().fresh(), files_[""].back()), *new_mark_);
+  }
+  if (by_record()) return commit_recorded(may_replace);
   finish_writing();
-  if (work_ != work_path(directory_)) {
+  if (work_ != work_in(directory_)) {
     if (commit_by_rename()) return {};
     // Someone else made the directory meanwhile.
     prepare_directory();
-    store_->rename(work_, work_path(directory_), {}).get();
-    work_ = work_path(directory_);
+    store_->rename(work_, work_in(directory_), {}).get();
+    work_ = work_in(directory_);
   }
   return commit_in_place(may_replace);
 }
 
-void StagedLoad::write_record(const std::string& path, std::string_view text) {
-  const std::unique_ptr<Writer> file = store_->create(path, {});
-  if (!text.empty()) file->write(text);
-  file->commit();
+Committed StagedLoad::commit_recorded(bool may_replace) {
+  RecordedCommit commit{.directory = {store_, directory_},
+                        .id = own_.id,
+                        .source = transaction().fresh(),
+                        .replaces = mode_ == LoadMode::overwrite,
+                        .patience = patience_,
+                        .check = [&] { check_locked(list_directory(), may_replace); }};
+  for (const auto& [below, names] : files_) {
+    for (const std::string& name : names) commit.files.push_back(join_path(below, name));
+  }
+  Result<std::optional<Error>> warning = attempt([&] { return commit_by_record(commit); });
+  if (failed_with(warning, ErrorCode::outcome_unknown)) fail_unsettled(warning.error());
+  Committed result{.warning = unwrap(std::move(warning))};
+  if (new_mark_ && !last_mark_.empty()) {
+    std::ignore = attempt([&] { store_->remove(join_path(directory_, last_mark_), false).get(); });
+  }
+  return result;
 }
 
 void StagedLoad::finish_writing() {
-  if (new_mark_) {
-    files_[""].push_back(next_mark_name(last_mark_, own_.id));
-    write_record(join_path(transaction().fresh(), files_[""].back()), *new_mark_);
-  }
-  write_record(transaction().marker(), "");
+  write_record(*store_, transaction().marker(), "");
   // Any release can recover a load of version 1, so it stays that where it can.
   if (new_mark_ || files_.size() > 1) {
     std::string list;
     for (const auto& [below, names] : files_) list.append(below) += '\n';
-    write_record(transaction().directory_list(), list);
+    write_record(*store_, transaction().directory_list(), list);
     const std::string written = transaction().path;
     own_.version = 2;
     store_->rename(written, transaction().path, {}).get();
@@ -267,14 +294,18 @@ void StagedLoad::lock() {
   }
 }
 
-void StagedLoad::swap_files(const Transaction& locked, bool may_replace) {
-  const std::vector<Listed> entries = list_all(*store_, directory_);
+void StagedLoad::check_locked(const std::vector<Listed>& entries, bool may_replace) const {
   check_mode(entries, may_replace);
   if (new_mark_ && mode_ == LoadMode::append && last_mark_name(entries) != last_mark_) {
     fail(ErrorCode::busy,
          "{}: another incremental load got there first, so nothing was loaded; run this one again",
          store_->url(directory_));
   }
+}
+
+void StagedLoad::swap_files(const Transaction& locked, bool may_replace) {
+  const std::vector<Listed> entries = list_all(*store_, directory_);
+  check_locked(entries, may_replace);
   const auto set_aside = [&](const std::string& name) {
     return store_->rename(join_path(directory_, name), join_path(locked.old(), name), {});
   };

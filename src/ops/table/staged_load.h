@@ -58,10 +58,15 @@ class StagedLoad {
 
  private:
   [[nodiscard]] Transaction transaction() const { return own_.in(work_); }
-  [[nodiscard]] std::string work_path(std::string_view holder) const;
+  [[nodiscard]] std::string work_in(std::string_view holder) const {
+    return work_path(holder, own_.id);
+  }
+  [[nodiscard]] bool by_record() const { return own_.version == 3; }
+  [[nodiscard]] std::vector<Listed> list_directory() const;
   std::vector<Listed> prepare_directory();
   void check_mode(const std::vector<Listed>& entries, bool may_replace) const;
-  void write_record(const std::string& path, std::string_view text);
+  void check_locked(const std::vector<Listed>& entries, bool may_replace) const;
+  Committed commit_recorded(bool may_replace);
   void finish_writing();
   bool commit_by_rename();
   Committed commit_in_place(bool may_replace);

@@ -38,6 +38,7 @@ std::optional<Object> Vacancies::claim(const std::string& key) {
   return if_allowed([&] { return look_up(*session_, key); });
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): up to the root at most.
 bool Vacancies::add(const std::string& key, const std::string& target) {
   const std::string parent = parent_of(key);
   std::unique_lock lock(mutex_);
@@ -48,12 +49,16 @@ bool Vacancies::add(const std::string& key, const std::string& target) {
   }
   // If it was a directory, it may be about to become a file.
   if (key == target) directories_.erase(key);
+  wait(was_read_, lock, [&] { return !being_read_.contains(parent); });
   if (!directories_.contains(parent)) {
+    being_read_.insert(parent);
     lock.unlock();
-    Directory directory = read(parent, target);
+    Result<Directory> found = attempt([&] { return read(parent, target); });
     lock.lock();
-    names_ += directory.names.size() + 1;
-    directories_.try_emplace(parent, std::move(directory));
+    being_read_.erase(parent);
+    was_read_.notify_all();
+    names_ += (found ? found->names.size() : 0) + 1;
+    directories_.try_emplace(parent, unwrap(std::move(found)));
   }
   Directory& directory = directories_.at(parent);
   if (!directory.complete || !directory.names.insert(name_of(key)).second) return true;
@@ -61,7 +66,14 @@ bool Vacancies::add(const std::string& key, const std::string& target) {
   return false;
 }
 
+bool Vacancies::is_known(const std::string& key) {
+  const std::scoped_lock lock(mutex_);
+  return directories_.contains(key);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): up to the root at most.
 Vacancies::Directory Vacancies::read(const std::string& key, const std::string& target) {
+  if (!key.empty() && is_known(parent_of(key)) && !add(key, target)) return {.complete = true};
   Result<Listing> listed = attempt([&] {
     const std::size_t count = std::min(listed_names, session_->settings().page_size);
     return session_->list({.prefix = prefix_of(key), .max_keys = count});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -30,11 +31,15 @@ class Vacancies {
 
   /// Adds the name, and returns whether it may have been there. `target` is for errors.
   bool add(const std::string& key, const std::string& target);
+  bool is_known(const std::string& key);
   Directory read(const std::string& key, const std::string& target);
 
   Session* session_;
   std::mutex mutex_;
   std::unordered_map<std::string, Directory> directories_;
+  /// Those that a thread is listing. Others wait for its answer.
+  std::unordered_set<std::string> being_read_;
+  std::condition_variable_any was_read_;
   std::size_t names_ = 0;
   Deadline forget_at_;
 };

@@ -30,6 +30,10 @@ class SettingsReader {
       fail(ErrorCode::usage, "{}:// takes a bucket's name; a server's address goes in {}",
            request_->scheme, key("endpoint"));
     }
+    if (settings_.bucket.ends_with("--x-s3")) {
+      fail(ErrorCode::unsupported, "{}: directory buckets list in no order, and are not supported",
+           request_->prefix);
+    }
     settings_.oss = oss_;
     read_endpoint();
     read_login();
