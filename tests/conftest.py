@@ -18,7 +18,12 @@ from tools.workspace import PRESETS, built_program
 pytest.register_assert_rewrite("faults")
 
 #: Modules with the fixtures of further stores.
-pytest_plugins: list[str] = ["harness.database_fixtures", "harness.minio", "harness.web_places"]
+pytest_plugins: list[str] = [
+    "harness.cloud_places",
+    "harness.database_fixtures",
+    "harness.minio",
+    "harness.web_places",
+]
 
 #: The further stores of the `place` fixture. Each is the name of a fixture that gives a Place, with
 #: what it has of the things that a test may ask for by `@pytest.mark.needs`: "links", "modes",

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "store/azure/address.h"
+#include "store/azure/azure_store.h"
+#include "store/gcs/gcs_store.h"
 #include "store/hdfs/hdfs_store.h"
 #include "store/s3/s3_store.h"
 #include "store/webhdfs/webhdfs_store.h"
@@ -20,6 +23,11 @@ std::shared_ptr<Store> make_hdfs(const StoreRequest& request) {
 }
 
 constexpr auto schemes = std::to_array<Scheme>({
+    {.name = "abfs", .make_store = azure::make_store, .complete = azure::complete_address},
+    {.name = "abfss", .make_store = azure::make_store, .complete = azure::complete_address},
+    {.name = "wasb", .make_store = azure::make_store, .complete = azure::complete_address},
+    {.name = "wasbs", .make_store = azure::make_store, .complete = azure::complete_address},
+    {.name = "gs", .make_store = gcs::make_store},
     {.name = "hdfs", .make_store = make_hdfs},
     {.name = "webhdfs", .make_store = make_webhdfs_store},
     {.name = "swebhdfs", .make_store = make_webhdfs_store},

@@ -57,20 +57,19 @@ class Reply:
 class Azurite:
     """One account, kept in memory. With a certificate it serves HTTPS, and also takes tokens."""
 
-    def __init__(self, directory: Path, tls: tuple[Path, Path, Path] | None = None) -> None:
-        """`tls` is the server's certificate, its key, and the authority that signed it."""
+    def __init__(self, directory: Path, certificate: Path | None = None) -> None:
         directory.mkdir(parents=True, exist_ok=True)
         port = next(free_ports())
-        self.endpoint = f"{'https' if tls else 'http'}://{LOOPBACK}:{port}/{ACCOUNT}"
+        self.endpoint = f"{'https' if certificate else 'http'}://{LOOPBACK}:{port}/{ACCOUNT}"
         self.connection_string = (
             f"AccountName={ACCOUNT};AccountKey={KEY};BlobEndpoint={self.endpoint}"
         )
         options = [f"--blobHost={LOOPBACK}", f"--blobPort={port}", "--inMemoryPersistence"]
         options += ["--silent", "--skipApiVersionCheck", "--disableTelemetry"]
         handlers: list[urllib.request.BaseHandler] = [urllib.request.ProxyHandler({})]
-        if tls:
-            options += [f"--cert={tls[0]}", f"--key={tls[1]}", "--oauth=basic"]
-            trust = ssl.create_default_context(cafile=tls[2])
+        if certificate:
+            options += [f"--cert={certificate}", f"--key={certificate}", "--oauth=basic"]
+            trust = ssl.create_default_context(cafile=certificate)
             handlers.append(urllib.request.HTTPSHandler(context=trust))
         self._opener = urllib.request.build_opener(*handlers)
         self.daemon = Daemon(directory, port)

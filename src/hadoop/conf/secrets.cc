@@ -30,8 +30,9 @@ bool has_secret_in_url(std::string_view value) {
 
 bool names_something_public(std::string_view key) {
   static constexpr auto endings = std::to_array<std::string_view>(
-      {"path", "file", "files", "keytab", "location", "uri", "url", "endpoint", "provider", "class",
-       "type", "bitlength", "size", "timeout", "retries", "millis", "expiry", "principal", "id"});
+      {"path",     "file",      "files", "keytab",    "location", "uri",      "url",     "endpoint",
+       "provider", "class",     "type",  "bitlength", "size",     "timeout",  "retries", "millis",
+       "expiry",   "principal", "id",    "keyfile",   "tenant",   "authority"});
   return std::ranges::contains(endings, to_lower(key.substr(key.find_last_of(".-") + 1)));
 }
 

@@ -158,7 +158,8 @@ Written Sender::finish() {
   if (gathered_.size() > 0) send_part(true);
   wait_for_parts(0);
   Written written = session_->write(key_, stamp, [&] { return upload_->complete(); });
-  if (written.version) upload_.reset();
+  // One whose reply was lost may not have freed its parts, so it is still aborted.
+  if (written.version && !written.found) upload_.reset();
   return written;
 }
 
