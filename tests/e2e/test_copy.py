@@ -140,6 +140,7 @@ def test_a_file_that_changes_meanwhile_is_not_copied(howdah, local, hdfs):
     assert hdfs.tree("d") == []
 
 
+@pytest.mark.needs("renames")
 def test_what_a_killed_copy_left_goes_with_the_next(howdah, local, place):
     started(howdah, local, place).kill()
     assert "f" not in place.tree("d")

@@ -4,10 +4,13 @@ import json
 import re
 import subprocess
 
+import pytest
+
 from tools.build import toolchain_environment
 from tools.workspace import ROOT, built_program, tool
 
 
+@pytest.mark.needs("trash")
 def test_the_tour_runs_the_six_operations(howdah, place, preset):
     command = [built_program("example_tour", preset), place.url("tour")]
 

@@ -12,13 +12,14 @@ def run(howdah, place, *options, status=0):
 
 
 def append(place, name, data):
-    if place.kind == "hdfs":
+    if place.kind != "local":
         place.oracle.append(place.path(name), data)
     else:
         with (place.root / name).open("ab") as file:
             file.write(data)
 
 
+@pytest.mark.needs("renames")
 def test_late_and_replaced_files_are_new_and_a_renamed_one_is_not(howdah, place):
     place.populate({"t/b": "1\n", "t/c": "2\n"})
     assert run(howdah, place).text == "1\n2\n"
@@ -27,7 +28,7 @@ def test_late_and_replaced_files_are_new_and_a_renamed_one_is_not(howdah, place)
     assert "no new files" in again.stderr
     place.write("t/a", "3\n")
     place.set_mtime("t/a", 1000)
-    rename = place.oracle.rename if place.kind == "hdfs" else os.rename
+    rename = place.oracle.rename if place.kind != "local" else os.rename
     rename(place.path("t/b"), place.path("t/moved"))
     place.remove("t/c")
     place.write("t/c", "4\n")
@@ -36,6 +37,7 @@ def test_late_and_replaced_files_are_new_and_a_renamed_one_is_not(howdah, place)
 
 
 @pytest.mark.parametrize("header", ["", "a,b\n"])
+@pytest.mark.needs("renames")
 def test_of_a_grown_file_only_the_added_rows_come(howdah, place, header):
     options = ["--stored-header"] if header else []
     place.write("t/log", header + "1,x\n")

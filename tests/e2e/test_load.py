@@ -10,7 +10,7 @@ OLD = {"t/_SUCCESS": b"", "t/old": b"0,old\n"}
 
 def parts(place, name="t"):
     files = place.files(name)
-    assert files.pop("_SUCCESS") == b""
+    assert bool(files.pop("_SUCCESS")) == ("objects" in place.traits)  # There it names the load.
     assert all(each.startswith("part-") for each in files)
     return [files[each] for each in sorted(files)]
 

@@ -181,6 +181,13 @@ class Bucket {
   /// where that cannot be done under these options; the bytes then pass through the client.
   virtual Reply<std::string> copy(const Object& from, const std::string& to,
                                   const WriteOptions& options) = 0;
+  /// For a store whose copy takes several requests: an Upload that is given no part, and whose
+  /// `complete` makes the copy. Null if `copy` is to be used.
+  virtual Reply<std::unique_ptr<Upload>> start_copy(const Object& /*from*/,
+                                                    const std::string& /*to*/,
+                                                    const WriteOptions& /*options*/) {
+    return nullptr;
+  }
   /// An outcome for each, in order. A key that is not there may give success or `not_found`.
   virtual Reply<std::vector<Reply<void>>> remove(std::span<const Removal> keys) = 0;
   /// Writes what Hadoop's connector for this scheme takes for the empty directory `key`.

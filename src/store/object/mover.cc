@@ -134,8 +134,14 @@ class Move {
 void copy(const std::shared_ptr<Session>& session, const Object& from, const std::string& to,
           bool overwrite) {
   const WriteOptions options{.condition = {.absent = !overwrite}, .stamp = new_stamp()};
+  Bucket& bucket = session->bucket();
+  std::unique_ptr<Upload> upload = unwrap(session->repeat(to, [&] {
+    const CleanupScope until_answered(change_grace);
+    return bucket.start_copy(from, to, options);
+  }));
   Written written =
-      session->write(to, options.stamp, [&] { return session->bucket().copy(from, to, options); });
+      upload ? Sender(*session, to, options, std::move(upload)).finish()
+             : session->write(to, options.stamp, [&] { return bucket.copy(from, to, options); });
   if (failed_with(written.version, ErrorCode::unsupported)) {
     Sender sender(*session, to, options);
     make_reader(session, from)->stream(0, from.size, [&](auto bytes) { sender.write(bytes); });

@@ -127,18 +127,16 @@ class S3Bucket final : public object::Bucket {
     return s3::start_upload(client_, current.key, options, &current);
   }
 
-  /// By parts, since many servers pass over a condition on CopyObject.
-  Reply<std::string> copy(const Object& from, const std::string& to,
-                          const object::WriteOptions& options) override {
-    if (from.size == 0) return not_possible();
-    return s3::start_upload(client_, to, options, &from).and_then([](const auto& upload) {
-      Reply<std::string> version = upload->complete();
-      if (!version) {
-        const CleanupScope cleanup(std::chrono::seconds(1));
-        std::ignore = upload->abort();
-      }
-      return version;
-    });
+  /// Many servers pass over a condition on CopyObject, so copies go by parts.
+  Reply<std::string> copy(const Object& /*from*/, const std::string& /*to*/,
+                          const object::WriteOptions& /*options*/) override {
+    return not_possible();
+  }
+
+  Reply<std::unique_ptr<object::Upload>> start_copy(const Object& from, const std::string& to,
+                                                    const object::WriteOptions& options) override {
+    if (from.size == 0) return nullptr;
+    return s3::start_upload(client_, to, options, &from);
   }
 
   Reply<std::vector<Reply<void>>> remove(std::span<const object::Removal> keys) override {
