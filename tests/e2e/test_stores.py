@@ -1,4 +1,4 @@
-"""What holds on every store: hard names, long listings, racing writers, and whom howdah contacts."""
+"""What holds on every store: hard names, long listings, races, and whom howdah contacts."""
 
 import random
 import shutil

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 
-#: With these, and no key or endpoint of the tester's own, the AWS SDK looks nowhere for an identity.
+#: With these, and no key or endpoint of the tester's own, the AWS SDK seeks no identity.
 #: The Azure and Google modules ask a metadata service only when a setting names one.
 NO_LOOK_UPS = {
     "AWS_EC2_METADATA_DISABLED": "true",
