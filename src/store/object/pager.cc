@@ -119,8 +119,9 @@ class Pager : public std::enable_shared_from_this<Pager> {
 
   bool take_prefix(const std::string& prefix) {
     std::optional<std::string> name = name_in(prefix, 1);
-    if (name) add_directory({.name = *std::move(name), .type = EntryType::directory});
-    return name.has_value();
+    if (!name) return false;
+    add_directory({.name = *std::move(name), .type = EntryType::directory});
+    return true;
   }
 
   void add_directory(Entry entry) {
