@@ -34,6 +34,12 @@ struct DeleteOptions {
   /// Refuses, before deleting anything, to delete more files than this. Those inside directories
   /// count.
   std::optional<std::uint64_t> max_files;
+  /// Takes ages from the last parts of paths, such as "dt=%Y-%m-%d" or "year=%Y/month=%m", and not
+  /// from modification times. A period counts by its end, and what does not fit is never taken.
+  std::string date_from;
+  /// Below each path, this many of the newest matches stay, and all that tie with the last of them.
+  /// It needs `globs` or `contents`.
+  std::optional<std::uint64_t> keep_last;
 };
 
 enum class DeleteStatus : std::uint8_t {
@@ -58,7 +64,8 @@ struct DeleteResult {
   std::string trash;
   /// For a directory that would be deleted: a mark of all that it holds, at every depth.
   std::string digest;
-  /// Why it was skipped: "directory", "too-new", "changed", "unmatched", "link" or "trash".
+  /// Why it was skipped: "directory", "too-new", "undated", "changed", "unmatched", "link" or
+  /// "trash".
   std::string_view reason;
   /// The files that it stands for. Those in a directory are counted only with `max_files`.
   std::uint64_t files = 0;

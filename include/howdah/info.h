@@ -22,6 +22,11 @@ enum class InfoGroup : std::uint8_t { all, parent, none };
 
 enum class InfoFormat : std::uint8_t { jsonl, nifi_content, nifi_attributes, ncdu, table };
 
+/// What `InfoOptions::top` ranks by.
+enum class InfoRank : std::uint8_t { size, files, small_files };
+
+inline constexpr std::uint64_t default_small_size = std::uint64_t{1} << 20U;
+
 struct InfoOptions {
   /// A directory or a file. It is never filtered, and if it is a link it is followed.
   std::string path;
@@ -41,8 +46,14 @@ struct InfoOptions {
   InfoGroup group = InfoGroup::all;
   /// With `InfoGroup::none`: each line is a message whose `body` holds this many entries.
   std::optional<std::uint64_t> batch_size;
-  /// The levels below `path` that a table shows.
-  std::uint32_t depth = 2;
+  /// The levels below `path` that a table shows (by default 2), or that `top` ranks (all).
+  std::optional<std::uint32_t> depth;
+  /// Prints only this many of the directories below `path`, by their totals, highest first.
+  std::optional<std::uint32_t> top;
+  /// By default, size.
+  std::optional<InfoRank> by;
+  /// For `top`, a file is small below this many bytes; by default `default_small_size`.
+  std::optional<std::uint64_t> small_size;
 };
 
 /// Links count as neither files nor directories.

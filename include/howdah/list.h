@@ -24,6 +24,9 @@ struct ListOptions {
   /// A directory is as new as the newest file in it, and a file that is being written is new.
   std::optional<std::chrono::milliseconds> older_than;
   std::optional<std::chrono::milliseconds> newer_than;
+  /// Takes ages from the last parts of paths, such as "dt=%Y-%m-%d" or "year=%Y/month=%m", and not
+  /// from modification times. A period counts by its end, and what does not fit is never given.
+  std::string date_from;
 };
 
 /// Calls `on_entry` for each entry, on this thread and as they arrive: in the store's name order,

@@ -67,6 +67,7 @@ Command delete_command() {
 can bring them back. No directory is deleted without --recursive or --contents.
 
   howdah delete /logs --glob '**.gz' --older-than 30d
+  howdah delete /events --glob 'dt=*' --date-from 'dt=%F' --older-than 90d --keep-last 7 --recursive
   howdah delete /staging --contents --max-files 10000
   howdah delete /logs --glob '*.tmp' --dry-run > plan; howdah delete --stdin < plan)",
       .options = {&delete_declaration().specs()},

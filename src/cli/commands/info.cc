@@ -13,6 +13,7 @@ A directory that cannot be read is named in "unreadable", and the exit status is
 Examples:
   howdah info /data --depth 3
   howdah info /data --file-filter '.*\.csv' --totals shown --group parent
+  howdah info /warehouse --top 20 --by small-files
   howdah info /data --format ncdu | ncdu -f -)";
 
 InfoFormat format_of(const Invocation& call) {
@@ -29,11 +30,16 @@ void check_usage(const Invocation& call, InfoFormat format) {
   if (format == InfoFormat::ncdu && call.reads_messages()) {
     fail(ErrorCode::usage, "--format ncdu holds one tree, so it does not go with --stdin");
   }
-  if (format != InfoFormat::table && call.values().contains("depth")) {
-    fail(ErrorCode::usage, "--depth concerns --format table; see --no-recurse and --group");
+  if (format != InfoFormat::table && call.values().contains("depth") &&
+      !call.values().contains("top")) {
+    fail(ErrorCode::usage,
+         "--depth concerns --format table and --top; see --no-recurse and --group");
   }
   // A template can be judged only once a message has filled it in.
-  if (!last_value(call.values(), "group").value_or("").contains("${")) {
+  const auto is_template = [&](std::string_view name) {
+    return last_value(call.values(), name).value_or("").contains("${");
+  };
+  if (!is_template("group") && !is_template("top")) {
     check_info_layout(call.binding(info_declaration()).options(), format);
   }
 }

@@ -1,28 +1,15 @@
-#include <charconv>
-#include <cmath>
-
 #include "base/error.h"
+#include "base/size.h"
 #include "base/text.h"
 #include "ops/copy/copy.h"
 
 namespace howdah {
 namespace {
 
-/// Such as "500K", "20MB" or "1.5GiB/s". A bare number could mean bytes or, as in DistCp,
-/// megabytes.
 std::uint64_t parse_rate(const OptionSpec& /*spec*/, std::string_view text) {
-  double number = 0;
-  const char* const end = std::from_chars(text.data(), text.data() + text.size(), number).ptr;
-  std::string unit = to_lower(trim({end, text.data() + text.size()}));
-  if (unit.ends_with("/s")) unit.resize(unit.size() - 2);
-  const std::size_t power =
-      unit.empty() ? std::string_view::npos : std::string_view("kmg").find(unit.front());
-  const bool is_unit = power != std::string_view::npos &&
-                       (unit.size() == 1 || unit.substr(1) == "b" || unit.substr(1) == "ib");
-  if (!is_unit || !std::isfinite(number) || number < 0.001 || number > 1e6) {
-    fail(ErrorCode::usage, "'{}' is no rate; give bytes a second, such as 500K, 20M or 1G", text);
-  }
-  return static_cast<std::uint64_t>(std::ldexp(number, 10 * static_cast<int>(power + 1)));
+  const std::size_t suffix = to_lower(text).ends_with("/s") ? 2 : 0;
+  if (const auto rate = parse_size(text.substr(0, text.size() - suffix))) return *rate;
+  fail(ErrorCode::usage, "'{}' is no rate; give bytes a second, such as 500K, 20M or 1G", text);
 }
 
 }  // namespace

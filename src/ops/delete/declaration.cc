@@ -1,4 +1,5 @@
 #include "ops/delete/deleter.h"
+#include "ops/walk/date_option.h"
 
 namespace howdah {
 
@@ -15,6 +16,10 @@ const Declaration<DeleteOptions>& delete_declaration() {
                            .kind = ValueKind::glob,
                            .help = "Delete what matches below PATH; a leading ! excludes"})
           .add(&O::older_than, {.name = "older-than", .help = "Only what is older, such as 30d"})
+          .add_parsed(&O::date_from, date_from_spec(), checked_date_pattern)
+          .add(&O::keep_last, {.name = "keep-last",
+                               .minimum = 1,
+                               .help = "Keep the N newest matches below PATH, whatever their age"})
           .add(&O::recursive, {.name = "recursive", .help = "Delete directories too"})
           .add(&O::contents, {.name = "contents", .help = "Empty the directory and keep it"})
           .add(&O::dry_run, {.name = "dry-run", .help = "Print the plan and change nothing"})

@@ -7,6 +7,7 @@
 #include "base/call_window.h"
 #include "base/json.h"
 #include "base/path.h"
+#include "base/workload.h"
 #include "ops/delete/selection.h"
 #include "store/batch_removal.h"
 #include "store/facet.h"
@@ -90,6 +91,20 @@ struct NamedPath {
       return skipped(entry, skip_reason::unmatched);
     }
     if (expected && differs(entry, *expected)) return skipped(entry, skip_reason::changed);
+    return objection_by_age(entry);
+  }
+
+  [[nodiscard]] std::optional<DeleteResult> objection_by_age(const Entry& entry) const {
+    if (removal->dates && removal->is_undated(path)) {
+      if (entry.type != EntryType::directory) return skipped(entry, skip_reason::undated);
+      return refuse(entry, skip_reason::undated, ErrorCode::usage,
+                    fmt::format("does not fit --date-from; for what it holds, add --glob '{}'",
+                                removal->dates->glob()));
+    }
+    // A file that is named with a glob is its only match, and so the newest.
+    if (removal->keep_last || removal->is_spared_by_date(path)) {
+      return skipped(entry, skip_reason::too_new);
+    }
     return std::nullopt;
   }
 
@@ -102,6 +117,19 @@ struct NamedPath {
                                                      : removal->start_file(std::move(target));
   }
 };
+
+void check_retention(const DeleteOptions& options) {
+  if (!options.date_from.empty() && !options.older_than && !options.keep_last) {
+    fail(ErrorCode::usage,
+         "--date-from says where ages come from; add --older-than or --keep-last");
+  }
+  if (options.keep_last == 0U) fail(ErrorCode::usage, "--keep-last must be at least 1");
+  if (options.keep_last && options.globs.empty() && !options.contents) {
+    fail(ErrorCode::usage,
+         "--keep-last ranks the matches below a directory, not paths that are named or piped one "
+         "by one; give the directory, with --glob or --contents");
+  }
+}
 
 }  // namespace
 
@@ -131,6 +159,7 @@ Deleter::Deleter(const Client& client, std::optional<std::uint64_t> max_files)
       budget_(max_files ? std::make_shared<FileBudget>(*max_files) : nullptr) {}
 
 DeleteRequest Deleter::prepare(std::string_view path, const DeleteOptions& options) {
+  check_retention(options);
   Location location = connections_->resolve(path, Intent::remove);
   if (location.path == "/") {
     fail(ErrorCode::invalid_path,
@@ -217,7 +246,7 @@ void check_max_files(const Client& client, std::uint64_t max_files,
   std::uint64_t files = 0;
   Deleter counter(client, std::numeric_limits<std::uint64_t>::max());
   count(counter, [&](const DeleteResult& result) { files += result.files; });
-  if (files <= max_files) return;
+  if (files <= max_files) return workload.files.expect(files);
   fail(ErrorCode::limit,
        "this would delete {} files, and --max-files is {}; nothing was deleted. See them with "
        "--dry-run in its place",

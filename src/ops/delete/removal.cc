@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/workload.h"
 #include "ops/walk/walker.h"
 #include "store/batch_removal.h"
 
@@ -62,13 +63,29 @@ Removal::Removal(Store& target_store, Trash store_trash, const DeleteOptions& op
     : store(&target_store),
       trash(std::move(store_trash)),
       globs(options.globs),
-      age(options.older_than),
+      age(options.date_from.empty() ? options.older_than : std::nullopt),
+      dates(DatePattern::if_given(options.date_from)),
+      date_age(options.older_than),
+      keep_last(options.keep_last),
       searches_all(is_for_any_depth(options.globs)),
       recursive(options.recursive || options.contents),
       contents(options.contents),
       dry_run(options.dry_run),
       permanent(options.permanent),
       budget(std::move(file_budget)) {}
+
+std::shared_ptr<const Removal> Removal::keeping_from(Timestamp time) const {
+  const auto narrowed = std::make_shared<Removal>(*this);
+  AgeFilter& filter = dates ? narrowed->date_age : narrowed->age;
+  filter = filter.and_before(time);
+  return narrowed;
+}
+
+bool Removal::is_undated(std::string_view path) const { return dates && !dates->end_of(path); }
+
+bool Removal::is_spared_by_date(std::string_view path) const {
+  return dates && !date_age.passes(dates->end_of(path).value_or(brand_new));
+}
 
 Result<std::optional<std::string>> Removal::trash_for(const std::string& path) const {
   return attempt([&] {
@@ -82,7 +99,9 @@ void Removal::admit(const Target& target) const {
   if (!budget) return;
   std::uint64_t left = budget->load();
   while (left >= target.files) {
-    if (budget->compare_exchange_weak(left, left - target.files)) return;
+    if (!budget->compare_exchange_weak(left, left - target.files)) continue;
+    if (!dry_run) workload.files.advance(target.files);
+    return;
   }
   fail(ErrorCode::limit,
        "{}: stays, because files have appeared that take the run past --max-files",

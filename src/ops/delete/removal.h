@@ -8,6 +8,7 @@
 #include "base/glob.h"
 #include "howdah/delete.h"
 #include "ops/walk/age.h"
+#include "ops/walk/date_pattern.h"
 #include "store/trash.h"
 
 namespace howdah {
@@ -16,6 +17,7 @@ namespace howdah {
 namespace skip_reason {
 inline constexpr std::string_view directory = "directory";
 inline constexpr std::string_view too_new = "too-new";
+inline constexpr std::string_view undated = "undated";
 inline constexpr std::string_view changed = "changed";
 inline constexpr std::string_view unmatched = "unmatched";
 inline constexpr std::string_view link = "link";
@@ -52,7 +54,11 @@ struct Removal : std::enable_shared_from_this<Removal> {
   Store* store;
   Trash trash;
   GlobSet globs;
+  /// Judges modification times. It is inactive if there are `dates`, which `date_age` judges.
   AgeFilter age;
+  std::optional<DatePattern> dates;
+  AgeFilter date_age;
+  std::optional<std::uint64_t> keep_last;
   /// The globs look into every directory.
   bool searches_all;
   bool recursive;
@@ -67,6 +73,14 @@ struct Removal : std::enable_shared_from_this<Removal> {
 
   /// The trash that would take `path`, if any. It may wait for the server; the others never do.
   [[nodiscard]] Result<std::optional<std::string>> trash_for(const std::string& path) const;
+
+  /// The same rules, but whatever is as new as `time` stays.
+  [[nodiscard]] std::shared_ptr<const Removal> keeping_from(Timestamp time) const;
+
+  /// Whether there are `dates`, and `path` does not fit them.
+  [[nodiscard]] bool is_undated(std::string_view path) const;
+  /// Whether there are `dates`, and by them `path` is not old.
+  [[nodiscard]] bool is_spared_by_date(std::string_view path) const;
 
   /// Deletes a file or link if it is old enough.
   Future<DeleteResult> start_file(Target target) const;

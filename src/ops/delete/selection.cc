@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "ops/delete/guarded.h"
+#include "ops/delete/newest.h"
 
 namespace howdah {
 namespace {
@@ -26,13 +27,17 @@ Future<DeleteResult> Selection::start_root(Entry entry, std::optional<std::strin
 }
 
 void Selection::start_matches(const Sink& sink) {
+  if (const std::optional<std::uint64_t> count = removal_->keep_last) {
+    removal_ = removal_->keeping_from(oldest_time_to_keep(*count));
+  }
   Walker walker(root_, {.enter = [this](const WalkStep& step) { return enter(step); },
                         .follow_root = false,
                         .enters_most = removal_->searches_all && !removal_->recursive});
   while (WalkStep* step = walker.next()) {
     if (step->leaving) {
       if (step->error) sink(step->entry.path, finished(unsuccessful(step->entry, *step->error)));
-    } else if (step->depth > 0 && is_matched(*step) && !thinned_.contains(step->entry.relative)) {
+    } else if (step->depth > 0 && is_matched(*step) && !is_spared_by_date(*step) &&
+               !thinned_.contains(step->entry.relative)) {
       const std::string url = step->entry.path;
       if (Future<DeleteResult> result = start_match(*step); result.valid()) {
         sink(url, std::move(result));
@@ -55,15 +60,22 @@ bool Selection::is_trash(const WalkStep& directory) const {
   return leads_into(*trash) || (base_name(above) == trash_name && leads_into(above));
 }
 
+bool Selection::is_in_thinned(const WalkStep& step) const {
+  return !thinned_.empty() && step.depth > 1 &&
+         thinned_.contains(std::string(parent_path(step.entry.relative)));
+}
+
+/// An entry without a date is no match, so dated ones are still looked for inside it.
 bool Selection::is_matched(const WalkStep& step) const {
   const GlobSet& globs = removal_->globs;
-  if (globs.empty()) return step.depth == (removal_->contents ? 1 : 0);
-  if (step.depth == 0) return false;
-  if (!thinned_.empty() && step.depth > 1 &&
-      thinned_.contains(std::string(parent_path(step.entry.relative)))) {
-    return !globs.excludes(step.subject());
-  }
-  return globs.selects(step.subject());
+  if (is_in_thinned(step)) return !globs.excludes(step.subject());
+  const bool is_selected = globs.empty() ? step.depth == (removal_->contents ? 1 : 0)
+                                         : step.depth > 0 && globs.selects(step.subject());
+  return is_selected && !removal_->is_undated(step.path);
+}
+
+bool Selection::is_spared_by_date(const WalkStep& match) const {
+  return !is_in_thinned(match) && removal_->is_spared_by_date(match.path);
 }
 
 /// Whether something inside the directory could save it.
@@ -80,6 +92,36 @@ bool Selection::may_hold_matches(const WalkStep& directory) const {
          !is_trash(directory);
 }
 
+/// What cannot be read is passed over here, which only keeps more. The walk that deletes reports
+/// it.
+Timestamp Selection::oldest_time_to_keep(std::uint64_t count) const {
+  const auto is_candidate = [this](const WalkStep& step) {
+    return step.depth > 0 && is_matched(step) &&
+           (!step.is_directory() || (removal_->recursive && !is_trash(step)));
+  };
+  const auto search = [&](const WalkStep& step) {
+    return !is_candidate(step) && may_hold_matches(step);
+  };
+  const std::optional<DatePattern>& dates = removal_->dates;
+  const Survey directories = removal_->recursive && !dates
+                                 ? survey(root_, {.wanted = is_candidate, .search = search})
+                                 : Survey();
+  const auto time_of_match = [&](const WalkStep& step) {
+    if (dates) return dates->end_of(step.path).value_or(brand_new);
+    if (!step.is_directory()) return time_of(step.entry);
+    const auto facts = directories.find(step.entry.relative);
+    return facts == directories.end() ? brand_new : facts->second.time();
+  };
+  NewestMatches newest(root_.store, count);
+  Walker walker(root_, {.enter = search,
+                        .follow_root = false,
+                        .enters_most = removal_->searches_all && !removal_->recursive});
+  while (const WalkStep* step = walker.next()) {
+    if (!step->leaving && is_candidate(*step)) newest.add(*step, time_of_match(*step));
+  }
+  return newest.cutoff();
+}
+
 /// Null for a directory that was made after the survey.
 const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
   if (!survey_) {
@@ -89,7 +131,8 @@ const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
         root_,
         {.wanted =
              [&](const WalkStep& step) {
-               return is_matched(step) && needs_facts(step) && !is_trash(step);
+               return is_matched(step) && !is_spared_by_date(step) && needs_facts(step) &&
+                      !is_trash(step);
              },
          .search =
              [&](const WalkStep& step) { return !is_matched(step) && may_hold_matches(step); },
@@ -107,7 +150,10 @@ const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
 
 bool Selection::enter(const WalkStep& directory) {
   if (!removal_->recursive || !is_matched(directory)) return may_hold_matches(directory);
-  if (!removal_->globs.may_exclude_below(directory.subject()) || is_trash(directory)) return false;
+  if (!removal_->globs.may_exclude_below(directory.subject()) || is_spared_by_date(directory) ||
+      is_trash(directory)) {
+    return false;
+  }
   const DirectoryFacts* facts = facts_of(directory);
   const bool thinned = facts != nullptr && facts->holds_excluded && !facts->unreadable &&
                        removal_->age.passes(facts->time());

@@ -28,11 +28,14 @@ class Selection {
 
  private:
   [[nodiscard]] bool is_trash(const WalkStep& directory) const;
+  [[nodiscard]] bool is_in_thinned(const WalkStep& step) const;
   [[nodiscard]] bool is_matched(const WalkStep& step) const;
+  [[nodiscard]] bool is_spared_by_date(const WalkStep& match) const;
   [[nodiscard]] bool is_guarded(const WalkStep& directory) const;
   [[nodiscard]] bool needs_digests() const { return removal_->dry_run || planned_digest_; }
   [[nodiscard]] bool needs_facts(const WalkStep& directory) const;
   [[nodiscard]] bool may_hold_matches(const WalkStep& directory) const;
+  [[nodiscard]] Timestamp oldest_time_to_keep(std::uint64_t count) const;
   const DirectoryFacts* facts_of(const WalkStep& directory);
   bool enter(const WalkStep& directory);
   Future<DeleteResult> start_match(WalkStep& step);

@@ -1,6 +1,7 @@
 #include "ops/info/info.h"
 
 #include "base/regex.h"
+#include "base/size.h"
 #include "connection/connections.h"
 #include "ops/info/printers.h"
 
@@ -11,6 +12,27 @@ namespace {
 std::string checked_regex(const OptionSpec& /*spec*/, std::string_view pattern) {
   std::ignore = Regex(pattern);
   return std::string(pattern);
+}
+
+std::uint64_t parse_small_size(const OptionSpec& /*spec*/, std::string_view text) {
+  if (const std::optional<std::uint64_t> size = parse_size(text)) return *size;
+  fail(ErrorCode::usage, "'{}' is no size; give one such as 64K or 16M", text);
+}
+
+void check_ranking(const InfoOptions& options, InfoFormat format) {
+  if (!options.top) {
+    if (options.by || options.small_size)
+      fail(ErrorCode::usage, "--by and --small-size need --top");
+    return;
+  }
+  if (options.top == 0U) fail(ErrorCode::usage, "--top must be at least 1");
+  if (format != InfoFormat::jsonl && format != InfoFormat::table) {
+    fail(ErrorCode::usage, "--top needs --format jsonl or table");
+  }
+  if (options.group != InfoGroup::all) fail(ErrorCode::usage, "--top does not go with --group");
+  if (!options.recurse) {
+    fail(ErrorCode::usage, "--top needs the totals that --no-recurse leaves out; see --depth");
+  }
 }
 
 }  // namespace
@@ -54,11 +76,26 @@ const Declaration<InfoOptions>& info_declaration() {
           .add(&O::batch_size, {.name = "batch-size",
                                 .minimum = 1,
                                 .help = "With --group none: put this many entries in each body"})
-          .add(&O::depth, {.name = "depth", .help = "The levels that a table shows (default: 2)"});
+          .add(&O::depth, {.name = "depth",
+                           .help = "The levels that a table shows (default: 2), or that --top "
+                                   "ranks (default: all)"})
+          .add(&O::top, {.name = "top",
+                         .minimum = 1,
+                         .help = "Give only the N highest directories below PATH"})
+          .add(&O::by, {.name = "by", .help = "What --top ranks by (default: size)"},
+               {{"size", InfoRank::size},
+                {"files", InfoRank::files},
+                {"small-files", InfoRank::small_files}})
+          .add_parsed(&O::small_size,
+                      {.name = "small-size",
+                       .value_name = "SIZE",
+                       .help = "For --top, a file is small below this (default: 1M)"},
+                      parse_small_size);
   return declaration;
 }
 
 void check_info_layout(const InfoOptions& options, InfoFormat format) {
+  check_ranking(options, format);
   if (options.batch_size == 0U) fail(ErrorCode::usage, "--batch-size must be at least 1");
   if (options.batch_size && options.group != InfoGroup::none) {
     fail(ErrorCode::usage, "--batch-size needs --group none");
@@ -75,7 +112,8 @@ void check_info_layout(const InfoOptions& options, InfoFormat format) {
 std::unique_ptr<InfoVisitor> make_info_printer(const InfoOptions& options, InfoFormat format,
                                                Output& out, const Message& message) {
   check_info_layout(options, format);
-  if (format == InfoFormat::table) return make_table_printer(options.depth, out);
+  if (options.top) return make_top_printer(options, format, out, message);
+  if (format == InfoFormat::table) return make_table_printer(options.depth.value_or(2), out);
   if (format == InfoFormat::ncdu) return make_ncdu_printer(out);
   return make_json_printer(options, format, out, message);
 }

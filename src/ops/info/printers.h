@@ -14,6 +14,10 @@ namespace howdah {
 std::unique_ptr<InfoVisitor> make_json_printer(const InfoOptions& options, InfoFormat format,
                                                Output& out, const Message& message);
 
+/// For `--top`, as JSON or a table.
+std::unique_ptr<InfoVisitor> make_top_printer(const InfoOptions& options, InfoFormat format,
+                                              Output& out, const Message& message);
+
 /// The export format that `ncdu -f` reads.
 std::unique_ptr<InfoVisitor> make_ncdu_printer(Output& out);
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <vector>
 
+#include "base/size.h"
 #include "base/text.h"
 #include "ops/info/printers.h"
 
@@ -11,15 +11,6 @@ namespace {
 
 /// The entries shown for each directory. Smaller ones share a row.
 constexpr std::size_t max_children = 20;
-constexpr std::size_t bar_width = 20;
-
-std::string bar(std::uint64_t part, std::uint64_t whole) {
-  const double share = part == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
-  const auto filled = static_cast<std::size_t>(std::lround(share * bar_width));
-  std::string text;
-  for (std::size_t i = 0; i < bar_width; ++i) text += i < filled ? "█" : "·";
-  return text;
-}
 
 std::string count_of(std::uint64_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);
@@ -43,8 +34,9 @@ class Histogram {
     const std::uint64_t most = std::ranges::max(used, {}, &Bucket::files).files;
     out.write("\nFile sizes\n");
     for (const Bucket& bucket : used) {
-      out.write(fmt::format("{:>10} {} {:<15} {:>10}\n", bucket.label, bar(bucket.files, most),
-                            count_of(bucket.files, "file", "files"), human_size(bucket.size)));
+      out.write(fmt::format("{:>10} {} {:<15} {:>10}\n", bucket.label,
+                            share_bar(bucket.files, most), count_of(bucket.files, "file", "files"),
+                            human_size(bucket.size)));
     }
   }
 
@@ -169,7 +161,7 @@ class TablePrinter final : public InfoVisitor {
       guides.resize(row.depth);
       if (!guides.empty()) guides.back() = row.is_last ? "└─ " : "├─ ";
       std::string line = fmt::format("{:>10} {} ", row.size ? human_size(*row.size) : "-",
-                                     bar(row.size.value_or(0), whole));
+                                     share_bar(row.size.value_or(0), whole));
       for (const std::string_view guide : guides) line += guide;
       out_->write(line.append(row.label).append("\n"));
       if (!guides.empty()) guides.back() = row.is_last ? "   " : "│  ";

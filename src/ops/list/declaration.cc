@@ -1,4 +1,5 @@
 #include "ops/list/list.h"
+#include "ops/walk/date_option.h"
 
 namespace howdah {
 
@@ -18,7 +19,8 @@ const Declaration<ListOptions>& list_declaration() {
                            .help = "Give what matches below PATH; a leading ! excludes"})
           .add(&O::recursive, {.name = "recursive", .help = "List every depth"})
           .add(&O::older_than, {.name = "older-than", .help = "Give what is older, such as 30d"})
-          .add(&O::newer_than, {.name = "newer-than", .help = "Give what is newer, such as 2h"});
+          .add(&O::newer_than, {.name = "newer-than", .help = "Give what is newer, such as 2h"})
+          .add_parsed(&O::date_from, date_from_spec(), checked_date_pattern);
   return declaration;
 }
 

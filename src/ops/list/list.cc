@@ -4,6 +4,7 @@
 
 #include "base/call_window.h"
 #include "connection/connections.h"
+#include "ops/walk/date_pattern.h"
 #include "ops/walk/survey.h"
 
 namespace howdah {
@@ -22,6 +23,7 @@ class Lister {
         on_unreadable_(&on_unreadable),
         globs_(options.globs),
         age_(options.older_than, options.newer_than),
+        dates_(DatePattern::if_given(options.date_from)),
         knows_writers_(root.store->capabilities().knows_open_files),
         waiting_(root.store->capabilities().metadata_concurrency,
                  [this](WalkStep& step, Result<bool> passes) { take(step, passes); }) {}
@@ -51,6 +53,11 @@ class Lister {
   }
 
   void filter_by_age(const WalkStep& step) {
+    if (dates_) {
+      const std::optional<Timestamp> end = dates_->end_of(step.path);
+      if (end && age_.passes(*end)) (*on_entry_)(step);
+      return;
+    }
     const Timestamp time = time_of(step.entry);
     if (knows_writers_ && step.entry.type == EntryType::file && age_.depends_on_writer(time)) {
       waiting_.add(step, root_->store->is_being_written(step.path).map(
@@ -105,6 +112,7 @@ class Lister {
   const OnUnreadable* on_unreadable_;
   GlobSet globs_;
   AgeFilter age_;
+  std::optional<DatePattern> dates_;
   bool knows_writers_;
   /// Made when the first directory needs an age.
   std::optional<Survey> survey_;
@@ -120,6 +128,10 @@ void list(const Location& root, const ListOptions& options, const OnEntry& on_en
   if (options.older_than && options.newer_than && *options.older_than >= *options.newer_than) {
     fail(ErrorCode::usage, "nothing is both older than {} and newer than {}; swap the two",
          format_duration(*options.older_than), format_duration(*options.newer_than));
+  }
+  if (!options.date_from.empty() && !options.older_than && !options.newer_than) {
+    fail(ErrorCode::usage,
+         "--date-from says where ages come from; add --older-than or --newer-than");
   }
   std::optional<Error> first;
   const OnUnreadable remember = [&](const Error& error) { first = first.value_or(error); };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 
@@ -23,6 +24,13 @@ class AgeFilter {
     const Timestamp now = current_time();
     if (older_than) before_ = now - *older_than;
     if (newer_than) since_ = now - *newer_than;
+  }
+
+  /// The same, but nothing from `time` on passes.
+  [[nodiscard]] AgeFilter and_before(Timestamp time) const {
+    AgeFilter narrowed = *this;
+    narrowed.before_ = std::min(before_.value_or(time), time);
+    return narrowed;
   }
 
   [[nodiscard]] bool active() const { return before_ || since_; }
