@@ -13,7 +13,6 @@ dependencies:
   # Libraries. libprotobuf is here for upb, whose API changes between releases.
   - cli11=2.7
   - fmt=12.2
-  - indicators=2.3
   - isa-l=2.32
   - krb5=1.22
   - libcurl=8.23

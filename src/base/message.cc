@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/url_password.h"
 
 namespace howdah {
 namespace {
@@ -191,7 +192,13 @@ void Message::write(JsonWriter& json, std::span<const std::string_view> replaced
     if (member.role != Role::header && !with_body) continue;
     const std::string_view key = view(member.key);
     if (member.role == Role::header && key == "error") continue;
-    if (!std::ranges::contains(replaced, key)) json.raw(view(member.whole));
+    if (std::ranges::contains(replaced, key)) continue;
+    const std::string_view whole = view(member.whole);
+    if (member.role == Role::header && whole.contains('@')) {
+      json.raw(hide_url_passwords(whole));
+    } else {
+      json.raw(whole);
+    }
   }
 }
 

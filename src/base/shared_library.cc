@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/error.h"
+#include "base/log.h"
 
 namespace howdah {
 
@@ -12,6 +13,7 @@ SharedLibrary::SharedLibrary(std::string name)
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the text for each thread.
     fail(ErrorCode::unsupported, "cannot load {}: {}", name_, ::dlerror());
   }
+  log_line("loaded {}", name_);
 }
 
 void* SharedLibrary::address_of(const char* symbol) const {

@@ -1,4 +1,4 @@
-howdah_layer(cli USES ops LIBRARIES CLI11::CLI11 indicators::indicators)
+howdah_layer(cli USES ops LIBRARIES CLI11::CLI11)
 target_compile_definitions(howdah_cli PRIVATE HOWDAH_VERSION="${PROJECT_VERSION}")
 
 add_executable(howdah main.cc)

@@ -26,8 +26,11 @@ void Console::note(std::string_view text) {
 
 void Console::print(std::string_view text) {
   const auto hidden = out_may_show_ ? progress_.hide() : std::unique_lock<std::mutex>();
+  // Drawing over an unfinished line would erase it.
+  if (out_is_terminal_) progress_.stay_hidden(text.ends_with('\n') ? Deadline() : no_deadline);
   try {
     write_all(STDOUT_FILENO, text, "standard output");
+    if (hidden && !out_is_terminal_) progress_.stay_hidden(Clock::now() + Progress::quiet_time);
   } catch (const Error&) {
     reader_has_gone_ = (wait_ready(STDOUT_FILENO, 0, Clock::now()) & (POLLERR | POLLHUP)) != 0;
     if (reader_has_gone_) throw_cancelled();

@@ -1,5 +1,6 @@
 #include "cli/flags.h"
 
+#include "ops/options/binding.h"
 #include "ops/options/common.h"
 
 namespace howdah::cli {
@@ -26,11 +27,19 @@ FlagGroup output_flags(const Command& command) {
   group.specs.push_back({.name = "report",
                          .kind = ValueKind::local_path,
                          .help = "Write the run's totals and error to this file, as JSON"});
+  group.specs.push_back({.name = "verbose",
+                         .kind = ValueKind::flag,
+                         .help = "Tell of files read, connections, failovers and retries"});
   group.specs.push_back({.name = "help", .kind = ValueKind::flag, .help = "Show this help"});
   return group;
 }
 
 }  // namespace
+
+std::string flag_names(const OptionSpec& spec) {
+  const bool has_short = spec.name == "help" || spec.name == "verbose";
+  return has_short ? fmt::format("-{}, --{}", spec.name.front(), spec.name) : display_name(spec);
+}
 
 std::vector<FlagGroup> flag_groups(const Command& command) {
   std::vector<FlagGroup> groups{{.title = "Options"}};

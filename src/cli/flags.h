@@ -14,6 +14,9 @@ struct FlagGroup {
   std::vector<OptionSpec> specs;
 };
 
+/// As `display_name`, with any short form: "-v, --verbose".
+std::string flag_names(const OptionSpec& spec);
+
 std::vector<FlagGroup> flag_groups(const Command& command);
 
 }  // namespace howdah::cli

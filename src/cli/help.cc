@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/flags.h"
+#include "cli/terminal.h"
 #include "ops/options/binding.h"
 
 namespace howdah::cli {
@@ -33,9 +36,7 @@ std::string value_name(const OptionSpec& spec) {
 }
 
 std::string option_help(const OptionSpec& spec) {
-  std::string text = "  " + display_name(spec);
-  if (!spec.positional && spec.kind != ValueKind::flag) text += " " + value_name(spec);
-  if (spec.is_list) text += "...";
+  std::string text = "  " + option_usage(spec);
   // A long name leaves no room, so its help starts on the next line.
   std::size_t column = line_width;
   if (text.size() + 1 < help_column) {
@@ -53,41 +54,80 @@ std::string option_help(const OptionSpec& spec) {
   return text + "\n";
 }
 
+std::string with_bold_headings(std::string_view text, bool color) {
+  std::string bold;
+  for (const std::string_view line : split(trim(text), '\n')) {
+    bold += styled(line, "1", color && is_heading(line)) + "\n";
+  }
+  return bold;
+}
+
 }  // namespace
 
-std::string program_help() {
-  std::string text = "howdah: HDFS without a JVM\n\nUsage: howdah COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const RegisteredCommand& command : registered_commands()) {
-    text += fmt::format("  {:<10}{}\n", command.name, command.make().summary);
-  }
-  return text + R"(
+const std::string_view program_details = R"(
 Paths:
   hdfs://cluster/a    on that cluster
   /a, a               on the cluster that $HADOOP_CONF_DIR, --conf or --fs names
+  prod:/a             on the saved connection prod
   file:/a, ./a        local
 
-Exit status: 0 done, 1 something failed, 2 wrong usage or settings, 3 no such path.
+Exit status:
+  0 done, 1 something failed, 2 wrong usage or settings, 3 no such path, 128 + N signal N
 
-'howdah COMMAND --help' describes a command, and 'howdah --version' gives the version.
+Help:
+  howdah COMMAND --help               a command's options and examples
+  howdah help --man [COMMAND]         a man page; --man-dir DIR writes them all
+  howdah completion bash|zsh|fish     a script that completes commands, flags and remote paths
+  howdah --version
 )";
+
+bool is_heading(std::string_view line) {
+  return line.ends_with(':') && !line.starts_with(' ') && std::ranges::count(line, ' ') < 2;
 }
 
-std::string command_help(std::string_view name, const Command& command) {
+std::string option_usage(const OptionSpec& spec) {
+  std::string text = flag_names(spec);
+  if (!spec.positional && spec.kind != ValueKind::flag) text += " " + value_name(spec);
+  return spec.is_list ? text + "..." : text;
+}
+
+std::string command_usage(std::string_view name, const Command& command) {
+  std::string text = fmt::format("howdah {} [OPTIONS]", name);
   const std::vector<FlagGroup> groups = flag_groups(command);
-  std::string text = fmt::format("{}\n\nUsage: howdah {} [OPTIONS]", command.summary, name);
   for (const OptionSpec& spec : groups.front().specs) {
     if (!spec.positional) continue;
-    const std::string operand = display_name(spec) + (spec.is_list ? "..." : "");
+    const std::string operand = option_usage(spec);
     text += spec.required ? fmt::format(" {}", operand) : fmt::format(" [{}]", operand);
   }
-  text += "\n";
-  if (!command.details.empty()) text += fmt::format("\n{}\n", trim(command.details));
-  for (const FlagGroup& group : groups) {
+  return text;
+}
+
+std::string command_details(const Command& command) {
+  std::string text(trim(command.details));
+  const std::size_t examples = text.rfind("\n\n  ");
+  if (examples != std::string::npos && !text.contains("\nExamples:\n")) {
+    text.insert(examples + 2, "Examples:\n");
+  }
+  return text;
+}
+
+std::string program_help(bool color) {
+  std::string text = "howdah: HDFS without a JVM\n\nUsage: howdah COMMAND [OPTIONS]\n\nCommands:\n";
+  for (const RegisteredCommand& command : registered_commands()) {
+    text += fmt::format("  {:<12}{}\n", command.name, command.make().summary);
+  }
+  return with_bold_headings(text.append(program_details), color);
+}
+
+std::string command_help(std::string_view name, const Command& command, bool color) {
+  std::string text = fmt::format("{}\n\nUsage: {}\n\n{}\n", command.summary,
+                                 command_usage(name, command), command_details(command));
+  for (const FlagGroup& group : flag_groups(command)) {
     if (group.specs.empty()) continue;
     text += fmt::format("\n{}:\n", group.title);
     for (const OptionSpec& spec : group.specs) text += option_help(spec);
   }
-  return text;
+  return with_bold_headings(text, color);
 }
 
 }  // namespace howdah::cli

@@ -23,7 +23,7 @@ std::string unshielded(std::string value) {
 }
 
 const CLI::Option* declare(CLI::App& app, const OptionSpec& spec, bool operand_first) {
-  const std::string name = spec.name == "help" ? "-h,--help" : display_name(spec);
+  const std::string name = flag_names(spec);
   if (spec.kind == ValueKind::flag) return app.add_flag(name);
   return app.add_option(name)->take_all()->allow_extra_args(spec.takes_many && operand_first);
 }

@@ -6,11 +6,15 @@
 #include <algorithm>
 #include <csignal>
 
+#include "base/log.h"
 #include "base/side_file.h"
+#include "base/workload.h"
+#include "cli/about.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "cli/parse.h"
 #include "cli/signals.h"
+#include "cli/terminal.h"
 
 namespace howdah::cli {
 namespace {
@@ -31,16 +35,6 @@ void occupy_closed_descriptors() {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }
-}
-
-const RegisteredCommand& find_command(std::string_view name) {
-  const auto commands = registered_commands();
-  const auto found = std::ranges::find(commands, name, &RegisteredCommand::name);
-  if (found != commands.end()) return *found;
-  if (name.starts_with('-')) {
-    fail(ErrorCode::usage, "the command comes first, then its options; see 'howdah --help'");
-  }
-  fail(ErrorCode::usage, "there is no command '{}'; see 'howdah --help'", name);
 }
 
 /// One run of the program, from its arguments to its exit status.
@@ -69,15 +63,8 @@ class Program {
       write_all(STDERR_FILENO, program_help(), "standard error");
       fail(ErrorCode::usage, "name a command");
     }
-    const std::string& first = arguments_.front();
-    if (first == "--version") {
-      console_.out().write("howdah " HOWDAH_VERSION "\n");
-    } else if (first != "--help" && first != "-h" && first != "help") {
-      run_command(find_command(first));
-    } else if (arguments_.size() > 1) {
-      console_.out().write(command_help(arguments_[1], find_command(arguments_[1]).make()));
-    } else {
-      console_.out().write(program_help());
+    if (!answer_about_program(arguments_, console_.out())) {
+      run_command(find_command(arguments_.front()));
     }
     console_.out().flush();
   }
@@ -92,16 +79,27 @@ class Program {
            registered.name);
     }
     if (values->contains("help")) {
-      console_.out().write(command_help(registered.name, command));
+      console_.out().write(command_help(registered.name, command, shows_color(STDOUT_FILENO)));
       return;
     }
     prepare_report(groups.front().specs, *values);
 
+    std::optional<LogScope> log;
+    if (parse_flag(last_value(*values, "verbose").value_or("false"))) {
+      log.emplace([this](std::string_view line) { note_with_time(line); });
+    }
     Invocation call(command, *std::move(values), console_, report_);
+    std::optional<SearchForWork> more_may_come;
+    if (call.reads_messages() && !call.values().contains("max-files")) more_may_come.emplace();
     const Result<void> ran = attempt([&] { command.run(call); });
     const Result<void> finished = attempt([&] { call.finish(); });
     unwrap(ran);
     unwrap(finished);
+  }
+
+  void note_with_time(std::string_view line) {
+    const std::chrono::duration<double> elapsed = Clock::now() - report_.started;
+    console_.note(fmt::format("[{:.3f}] {}", elapsed.count(), line));
   }
 
   void prepare_report(const std::vector<OptionSpec>& specs, const OptionValues& values) {

@@ -1,28 +1,32 @@
 #include "cli/progress.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <condition_variable>
-#include <indicators/progress_spinner.hpp>
-#include <iostream>
 
-#include "base/text.h"
+#include "base/descriptor.h"
+#include "base/error.h"
+#include "cli/progress_line.h"
+#include "cli/terminal.h"
 
 namespace howdah::cli {
 namespace {
 
-constexpr Duration quiet_time{700};
 constexpr Duration frame_time{100};
-constexpr std::string_view erase_line = "\r\x1b[K";
+
+void put(std::string_view text) {
+  const CleanupScope cleanup(frame_time);
+  std::ignore = attempt([&] { write_all(STDERR_FILENO, text, "standard error"); });
+}
 
 }  // namespace
 
 Progress::Progress(const Report& report) : hidden_until_(Clock::now() + quiet_time) {
-  // This holds only for a terminal, and only in its foreground.
-  if (::tcgetpgrp(STDERR_FILENO) != ::getpgrp()) return;
-  painter_ =
-      std::jthread([this, &report](const std::stop_token& stop) { draw_until(stop, report); });
+  if (!shows_progress(STDERR_FILENO)) return;
+  painter_ = std::jthread([this, &report](const std::stop_token& stop) {
+    const CancelScope scope(stop);
+    draw_until(stop, report);
+  });
 }
 
 Progress::~Progress() {
@@ -34,25 +38,22 @@ Progress::~Progress() {
 
 std::unique_lock<std::mutex> Progress::hide() {
   std::unique_lock lock(mutex_);
-  if (std::exchange(shown_, false)) std::cerr << erase_line;
-  hidden_until_ = Clock::now() + quiet_time;
+  if (std::exchange(shown_, false)) put("\r\x1b[K");
   return lock;
 }
 
 void Progress::draw_until(const std::stop_token& stop, const Report& report) {
-  namespace option = indicators::option;
-  indicators::ProgressSpinner spinner{option::Stream{std::cerr}, option::ShowPercentage{false},
-                                      option::MaxPostfixTextLen{1}};
+  ProgressLine line(report, shows_color(STDERR_FILENO));
   std::condition_variable_any never;
   std::unique_lock lock(mutex_);
   while (!never.wait_for(lock, stop, frame_time, [&] { return stop.stop_requested(); })) {
-    const std::uint64_t count = report.count;
-    const std::uint64_t bytes = report.bytes;
-    if (Clock::now() < hidden_until_ || (count == 0 && bytes == 0)) continue;
-    const auto elapsed = std::chrono::floor<std::chrono::seconds>(Clock::now() - report.started);
-    spinner.set_option(option::PostfixText{
-        fmt::format("{} done, {}, {}s", count, human_size(bytes), elapsed.count())});
-    spinner.print_progress();
+    const std::string text = line.next(terminal_width(STDERR_FILENO));
+    // The job may have been put in the background since it began.
+    if (text.empty() || Clock::now() < std::max(hidden_until_, report.started + quiet_time) ||
+        !shows_progress(STDERR_FILENO)) {
+      continue;
+    }
+    put("\r" + text + "\x1b[K");
     shown_ = true;
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "base/url_password.h"
 #include "hadoop/conf/secrets.h"
 
 namespace howdah::cli {
@@ -41,7 +42,7 @@ std::string Secrets::hide(std::string_view text) const {
       hidden.replace(at, shown.size(), masked);
     }
   }
-  return hidden;
+  return hide_url_passwords(hidden);
 }
 
 Error Secrets::hide(const Error& error) const {

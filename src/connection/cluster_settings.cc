@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "hadoop/auth/login.h"
@@ -102,6 +103,7 @@ void load_configuration(const ClientOptions& options, Ambient ambient,
       // Its text is not shown: it may be a secret.
       fail(ErrorCode::usage, "-D takes key=value, and one was given without a key and '='");
     }
+    log_line("-D sets {}", setting.substr(0, equals));
     into.set(setting.substr(0, equals), setting.substr(equals + 1), "-D");
   }
   if (!options.fs.empty()) into.set("fs.defaultFS", options.fs, "--fs");

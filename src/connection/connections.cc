@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "base/fork.h"
+#include "base/log.h"
 #include "base/path.h"
 #include "connection/cluster_settings.h"
 #include "connection/mount_tables.h"
@@ -104,7 +105,10 @@ class Cluster {
 
   /// One login serves every cluster of the configuration.
   const hadoop::Identity& identity() {
-    if (!identity_) identity_ = choose_identity(options_, *configuration_, ambient());
+    if (!identity_) {
+      identity_ = choose_identity(options_, *configuration_, ambient());
+      log_line("acting as {}", identity_->effective_user());
+    }
     return *identity_;
   }
 
@@ -136,6 +140,8 @@ class Cluster {
     const bool usual_port = uri.scheme == "hdfs" && !has_port(uri.authority);
     std::shared_ptr<Store>& store = stores_[usual_port ? origin + ":8020" : origin];
     if (!store) {
+      log_line("using {}{}{}", origin, connection_.empty() ? "" : " for the connection ",
+               connection_);
       store = find_scheme(uri.scheme)
                   ->make_store({.scheme = uri.scheme,
                                 .authority = uri.authority,

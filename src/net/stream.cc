@@ -12,6 +12,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/log.h"
 
 namespace howdah::net {
 namespace {
@@ -44,7 +45,9 @@ Stream::Stream(const Endpoint& peer, Duration connect_timeout, Duration timeout)
     socket_ = Descriptor(
         ::socket(address.storage.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
     error_number = connect_socket(socket_, address, deadline);
-    if (error_number == 0) return;
+    if (error_number != 0) continue;
+    log_line("connected to {}", peer_);
+    return;
   }
   fail(error_number == ETIMEDOUT ? ErrorCode::timeout : ErrorCode::connection,
        "cannot connect to {} ({})", peer_, cause(error_number));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/backoff.h"
+#include "base/log.h"
 #include "hadoop/client/read_retries.h"
 #include "hadoop/datanode/replica_reader.h"
 #include "hadoop/rpc/remote_error.h"
@@ -95,6 +96,7 @@ void BlockWriter::allocate() {
       initial_nodes_ = block_.replicas.size();
       const auto fault = pipeline_.open(block_, setup(WriteStage::create, 0));
       if (!fault) return;
+      log_line("a new pipeline failed: {}", fault->cause);
       causes += "; " + fault->cause;
       unauthenticated = unauthenticated && fault->unauthenticated;
       refused.push_back(block_.replicas[fault->node]);
@@ -219,6 +221,7 @@ bool BlockWriter::wait_for_restart(const PipelineFault& fault,
 
 void BlockWriter::drop_node(const PipelineFault& fault) {
   const auto node = block_.replicas.begin() + static_cast<std::ptrdiff_t>(fault.node);
+  log_line("dropping a DataNode from a pipeline: {}", fault.cause);
   failed_.push_back(*node);
   if (!fault.restarting) session_.write_suspects.add(*node);
   block_.replicas.erase(node);

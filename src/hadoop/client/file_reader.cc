@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/log.h"
 #include "hadoop/client/read_retries.h"
 #include "hadoop/datanode/replica_reader.h"
 #include "hadoop/erasure/coder.h"
@@ -43,6 +44,7 @@ class BlockRead {
         auto read = read_from(replica);
         if (read) return report_corrupt_replicas(replica);
         failures.add(read.error());
+        log_line("{}: leaving a replica: {}", path_, read.error().message());
         // An expired token is no fault of the node's.
         if (!failed_with(read, ErrorCode::permission_denied)) session_.read_suspects.add(replica);
         if (failed_with(read, ErrorCode::corrupt) && !includes(corrupt_, replica)) {

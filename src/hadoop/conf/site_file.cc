@@ -10,6 +10,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
 
 namespace howdah::hadoop {
@@ -94,6 +95,7 @@ class SiteReader {
       fail(ErrorCode::configuration, "{}: over {} files are included", file, max_files);
     }
     const std::string text = read_text(file);
+    log_line("read {}", file);
     pugi::xml_document document;
     const pugi::xml_parse_result parsed =
         document.load_buffer(text.data(), text.size(),

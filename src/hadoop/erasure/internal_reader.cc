@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/log.h"
+
 namespace howdah::hadoop {
 namespace {
 
@@ -76,6 +78,7 @@ void InternalReader::finish() {
 void InternalReader::give_up_replica(Error error) {
   if (error.code() == ErrorCode::cancelled) throw std::move(error);
   const Replica& replica = block_.replicas[replica_++];
+  log_line("leaving a block of a stripe: {}", error.message());
   // Avoiding a node means decoding, which one bad replica on it does not justify.
   if (error.lost_connection()) session_.read_suspects.add(replica);
   if (error.code() == ErrorCode::corrupt) corrupt_.push_back(replica);

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/backoff.h"
+#include "base/log.h"
 #include "base/random.h"
 #include "hadoop/rpc/remote_error.h"
 
@@ -227,6 +228,7 @@ class RpcChannel::Loop {
     }
     const auto delay = call->patience.next();
     if (!delay) return give_up(in_flight_, call, cause);
+    log_line("will repeat {} after a pause: {}", call->method.name, cause.message());
     call->not_before = Clock::now() + *delay;
     paused_.splice(paused_.end(), in_flight_, call);
   }
@@ -258,6 +260,7 @@ class RpcChannel::Loop {
         cause.lost_connection()
             ? cause.message()
             : fmt::format("{}: {}", options_.servers[server_].text(), cause.message());
+    log_line("{}", failures_[server_]);
     server_ = (server_ + 1) % options_.servers.size();
     const unsigned lone_limit = broke ? max_reconnects : 0;
     const bool new_round =
@@ -265,6 +268,11 @@ class RpcChannel::Loop {
     if (queued_.empty() && (options_.servers.size() > 1 || cause.code() == ErrorCode::timeout)) {
       outage_ = no_server_error(cause);
       outage_ends_ = Clock::now() + outage_memory;
+    }
+    if (!queued_.empty()) {
+      log_line("{} {}",
+               new_round || options_.servers.size() == 1 ? "retrying at" : "failing over to",
+               options_.servers[server_].text());
     }
     if (new_round || queued_.empty()) {
       failovers_in_a_row_ = 0;

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/file_lock.h"
+#include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/local/local_store.h"
@@ -91,6 +92,7 @@ ConnectionFile::ConnectionFile(std::string path) : path_(std::move(path)) {
   auto text = attempt([&] { return read_whole_file(path_, max_file_size); });
   if (failed_with(text, ErrorCode::not_found)) return;
   if (!text) throw Error(ErrorCode::configuration, text.error().message());
+  log_line("read {}", path_);
   text_ = *std::move(text);
   entries_ = entries_in(text_, path_);
 }

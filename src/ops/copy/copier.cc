@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/worker_pool.h"
+#include "base/workload.h"
 
 namespace howdah {
 namespace {
@@ -112,6 +113,7 @@ void Copier::stream(const SourceFile& source, std::uint64_t from, std::uint64_t 
                     Writer& writer) const {
   source.reader().stream(from, to - from, [&](std::string_view bytes) {
     writer.write(bytes);
+    workload.bytes.advance(bytes.size());
     if (on_bytes_) on_bytes_(bytes.size());
   });
 }
@@ -125,6 +127,7 @@ void Copier::copy_in_place(const SourceFile& source, Writer& writer, std::size_t
                              [&](std::string_view bytes) {
                                writer.write_at(at, bytes);
                                at += bytes.size();
+                               workload.bytes.advance(bytes.size());
                                if (on_bytes_) on_bytes_(bytes.size());
                              });
     }

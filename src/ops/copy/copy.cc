@@ -10,6 +10,7 @@
 #include "base/call_window.h"
 #include "base/path.h"
 #include "base/worker_pool.h"
+#include "base/workload.h"
 #include "connection/connections.h"
 #include "ops/copy/extras.h"
 #include "ops/copy/file_copy.h"
@@ -85,6 +86,7 @@ class Copy {
   };
 
   void walk() {
+    const SearchForWork search;
     Walker walker(source_, {.enter =
                                 [this](const WalkStep& step) {
                                   return !CopyFilter::is_no_data(step.entry.name) &&
@@ -166,8 +168,13 @@ class Copy {
     if (options_.move)
       file.removal =
           prepare_removal(deleter_, file.source.url(), Present::of(file.entry), options_);
+    workload.bytes.expect(file.entry.size);
     tasks_.add(nullptr, pool_.submit([this, file = std::move(file)]() -> Outcome {
-      return files_.run(file);
+      CopyResult result = files_.run(file);
+      if (result.status != CopyStatus::copied && result.status != CopyStatus::moved) {
+        workload.bytes.forgo(file.entry.size);
+      }
+      return result;
     }));
   }
 

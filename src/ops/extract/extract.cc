@@ -6,6 +6,7 @@
 
 #include "base/file_lock.h"
 #include "base/text.h"
+#include "base/workload.h"
 #include "connection/connections.h"
 #include "ops/extract/new_files.h"
 #include "ops/extract/partition_columns.h"
@@ -63,6 +64,14 @@ ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all,
     for (table::TableFile& file : all) choose(file, std::nullopt);
   }
   return chosen;
+}
+
+void expect_reading(const std::vector<rows::StoredFile>& files) {
+  std::uint64_t bytes = 0;
+  for (const rows::StoredFile& file : files) {
+    if (file.entry) bytes += file.entry->size - std::min(file.entry->size, file.from.value_or(0));
+  }
+  workload.bytes.expect(bytes);
 }
 
 rows::ConvertOptions conversion(const ExtractOptions& options, table::Rejects& rejects) {
@@ -135,6 +144,7 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   std::vector<table::TableFile> all = table::select_files(root, selection);
   check_output_is_no_input(options, *root.store, all);
   ChosenFiles chosen = choose_files(*root.store, std::move(all), given);
+  if (!options.limit) expect_reading(chosen.files);
   table::Rejects rejects(options, root, chosen.files);
   ExtractResult result{.path = root.url(), .files = chosen.files.size()};
 

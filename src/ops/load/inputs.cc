@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "base/descriptor.h"
+#include "base/workload.h"
 #include "rows/bytes/file_kind.h"
 
 namespace howdah {
@@ -21,6 +22,24 @@ Descriptor open_input(const std::string& path) {
   Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
   if (!file.is_open()) throw system_error(errno, path);
   return file;
+}
+
+std::size_t read_input(int fd, std::span<char> buffer, std::string_view name) {
+  const std::size_t count = read_some(fd, buffer, name);
+  workload.bytes.advance(count);
+  return count;
+}
+
+/// A pipe among the inputs leaves their total unknown.
+void expect_reading(const std::vector<std::string>& paths) {
+  std::uint64_t bytes = 0;
+  for (const std::string& path : paths) {
+    struct stat status{};
+    path == standard_input ? ::fstat(STDIN_FILENO, &status) : ::stat(path.c_str(), &status);
+    if (!S_ISREG(status.st_mode)) return;
+    bytes += status.st_size;
+  }
+  workload.bytes.expect(bytes);
 }
 
 std::optional<std::uint64_t> plain_size(int fd, std::string_view name) {
@@ -48,6 +67,7 @@ LoadInputs::LoadInputs(std::vector<std::string> paths, const TextSource& source)
     if (S_ISDIR(status.st_mode)) throw system_error(EISDIR, path);
     rows::check_extension(path);
   }
+  if (!source_) expect_reading(paths_);
 }
 
 std::optional<rows::InputFile> LoadInputs::next() {
@@ -55,12 +75,12 @@ std::optional<rows::InputFile> LoadInputs::next() {
   const std::string& path = paths_[next_++];
   if (path != standard_input) {
     return {{path, rows::make_source([&path, file = open_input(path)](std::span<char> buffer) {
-               return read_some(file.get(), buffer, path);
+               return read_input(file.get(), buffer, path);
              })}};
   }
   if (source_) return {{"the input", rows::make_source(source_)}};
   return {{"standard input", rows::make_source([](std::span<char> buffer) {
-             return read_some(STDIN_FILENO, buffer, "standard input");
+             return read_input(STDIN_FILENO, buffer, "standard input");
            })}};
 }
 

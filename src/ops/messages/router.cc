@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "base/url_password.h"
 
 namespace howdah {
 namespace {
@@ -55,6 +56,20 @@ MessageRouter::MessageRouter(const MessageOptions& options, Output& results, int
 }
 
 void MessageRouter::pass_on(const Message& message) {
+  if (message.json().contains('@') && hide_url_passwords(message.json()) != message.json()) {
+    // Member by member, since a body is content and stays as it is.
+    JsonWriter json = results_->begin_line();
+    message.write_members(json, {});
+    if (const std::optional<std::string_view> error = message.header("error")) {
+      const std::string hidden = hide_url_passwords(*error);
+      if (attempt([&] { return Message(hidden); })) {
+        json.key("error").raw(hidden);
+      } else {
+        json.field("error", hidden);
+      }
+    }
+    return results_->end_line(json);
+  }
   results_->buffer().append(message.json()).append("\n");
   results_->commit();
 }

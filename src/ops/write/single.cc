@@ -1,9 +1,11 @@
 #include "ops/write/single.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 
 #include <utility>
 
+#include "base/workload.h"
 #include "ops/messages/input.h"
 #include "ops/write/session.h"
 #include "store/facet.h"
@@ -19,6 +21,11 @@ constexpr Duration quiet_time{200};
 constexpr Duration costly_quiet_time{1000};
 constexpr std::string_view input_name = "standard input";
 
+void expect_file(int fd) {
+  struct stat status{};
+  if (::fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) workload.bytes.expect(status.st_size);
+}
+
 /// Moves all of a descriptor into one file.
 class InputWriter {
  public:
@@ -30,6 +37,7 @@ class InputWriter {
 
   WriteResult run(const OnBytes& on_bytes) {
     widen_pipe(fd_);
+    expect_file(fd_);
     const Result<void> done = attempt([&] {
       open();
       transfer(on_bytes);
@@ -77,6 +85,7 @@ class InputWriter {
       const std::size_t count = read();
       if (count == 0) return;
       bytes_ += count;
+      workload.bytes.advance(count);
       writer_->write({buffer_.data(), count});
       if (on_bytes) on_bytes(count);
     }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/workload.h"
 #include "store/facet.h"
 
 namespace howdah::writing {
@@ -95,6 +96,7 @@ void StepRunner::append(const Step& step, const Target& target, std::unique_ptr<
   }
   step.delivery->begun = true;
   if (source) {
+    workload.bytes.expect(source->size());
     copier_.append(*source, *appender);
     step.delivery->copied = source->size();
   }
@@ -113,6 +115,7 @@ void StepRunner::write_whole(const Step& step, const Target& target) {
     if (step.source) {
       const SourceFile source(*step.source);
       check_wanted(delivery);
+      workload.bytes.expect(source.size());
       copier_.copy(source, file, options, step.bytes);
       delivery.copied = source.size();
     } else {

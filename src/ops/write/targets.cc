@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/time.h"
+#include "base/url_password.h"
 
 namespace howdah::writing {
 namespace {
@@ -23,7 +24,7 @@ Resolver resolver_of(const Client& client) {
 
 std::string target_members(std::string_view url, std::string_view text) {
   std::string json;
-  JsonWriter(json).field("target", url).field("body", text);
+  JsonWriter(json).field("target", url).field("body", hide_url_passwords(text));
   return json;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/worker_pool.h"
+#include "base/workload.h"
 
 namespace howdah::rows {
 namespace {
@@ -28,6 +29,7 @@ class ReadAhead final : public Source {
     if (given_ == part_.size() && !take_part()) return 0;
     const std::size_t got = part_.view().copy(buffer.data(), buffer.size(), given_);
     given_ += got;
+    workload.bytes.advance(got);
     return got;
   }
 

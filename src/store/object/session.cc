@@ -4,6 +4,8 @@
 #include <iterator>
 #include <utility>
 
+#include "base/log.h"
+
 namespace howdah::object {
 namespace {
 
@@ -23,6 +25,7 @@ Attempts::Attempts(const Settings& settings)
 bool Attempts::again_after(const Failure& failure) {
   throw_if_cancelled();
   if (failure.fault == Fault::final) return false;
+  log_line("a request failed, and may be retried: {}", failure.error.message());
   if (failure.fault == Fault::throttled) {
     const auto pause = throttled_.next();
     const Clock::duration asked = std::min(failure.retry_after, longest_asked_pause);

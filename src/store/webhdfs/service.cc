@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/backoff.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "hadoop/rpc/remote_error.h"
 #include "store/webhdfs/refusal.h"
@@ -104,10 +105,12 @@ void Service::on_active(const std::function<void(Server&)>& work) {
     const bool is_down = error.lost_connection() || remedy == hadoop::Remedy::try_another_server;
     if (is_down && servers_.size() > 1 && failovers++ < settings.max_failovers) {
       index = (index + 1) % servers_.size();
+      log_line("failing over to {}: {}", servers_[index].origin.text(), error.message());
       if (failovers % servers_.size() != 0) continue;
       sleep_for(with_jitter(pause));
       pause = std::min(2 * pause, settings.longest_pause);
     } else if (error.lost_connection() && retries++ < settings.retries) {
+      log_line("retrying at {}: {}", servers_[index].origin.text(), error.message());
       sleep_for(settings.retry_interval);
       failovers = 0;
     } else {

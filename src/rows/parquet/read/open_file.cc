@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "base/workload.h"
 #include "rows/parquet/marks.h"
 
 namespace howdah::rows::parquet {
@@ -23,6 +24,7 @@ constexpr std::size_t max_gap = std::size_t{16} << 10;
 
 void append(Reader& file, std::uint64_t offset, std::size_t length, Buffer& out) {
   file.read(offset, {out.room(length), length});
+  workload.bytes.advance(length);
   out.grow(length);
 }
 
