@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(howdah VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOWDAH_TESTS "Build the tests" ON)
+option(HOWDAH_INSTALL "Build the shared library, and add install rules" ${PROJECT_IS_TOP_LEVEL})
 set(HOWDAH_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 23)
@@ -36,9 +37,13 @@ endforeach()
 add_library(howdah_api INTERFACE)
 add_library(howdah::howdah ALIAS howdah_api)
 target_include_directories(howdah_api INTERFACE include)
-target_compile_features(howdah_api INTERFACE cxx_std_23)
+target_compile_features(howdah_api INTERFACE cxx_std_20)
 target_link_libraries(howdah_api INTERFACE $<LINK_ONLY:howdah_ops>)
 add_dependencies(howdah_api howdah_modules)
+
+if(HOWDAH_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 add_subdirectory(examples)
 if(HOWDAH_TESTS)

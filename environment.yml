@@ -9,6 +9,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - patchelf=0.19
   - pkg-config=0.29
   # Libraries. libprotobuf is here for upb, whose API changes between releases.
   - cli11=2.7
@@ -58,6 +59,7 @@ dependencies:
   - openjdk=17
   - pytest=9.1
   - python=3.12
+  - strace=7.2
   # Lint. clang-22 has the compiler's own headers, which clang-tidy needs.
   - clang-22=22.1
   - clang-tools=22.1

@@ -22,6 +22,7 @@ pytest_plugins: list[str] = [
     "harness.cloud_places",
     "harness.database_fixtures",
     "harness.minio",
+    "harness.unpacked",
     "harness.web_places",
 ]
 
@@ -44,6 +45,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def is_selected(item: pytest.Item, full: bool) -> bool:
     if item.get_closest_marker("full") and not full:
+        return False
+    if item.get_closest_marker("release_only") and item.config.getoption("preset") != "release":
         return False
     kind = item.callspec.params.get("place") if hasattr(item, "callspec") else None
     if kind not in STORES:

@@ -11,6 +11,7 @@ from tools import clusters
 from tools.build import build
 from tools.demo import demo
 from tools.lint import lint, reformat
+from tools.package import tarball
 from tools.workspace import PRESETS, ROOT, built_program, exit_with
 
 
@@ -45,6 +46,8 @@ def make_parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=f"{purpose}: the files given, or all")
         command.add_argument("paths", nargs="*", type=Path, help="files or folders")
 
+    commands.add_parser("package", help="build, then write what users install into dist/")
+
     commands.add_parser("bench", help="build, then time howdah beside its peers", add_help=False)
 
     command = commands.add_parser("cluster", help="start or stop a real HDFS on loopback")
@@ -75,6 +78,9 @@ def main() -> int:
             lint(options.paths)
         case "format":
             reformat(options.paths)
+        case "package":
+            build(targets=tarball.TARGETS)
+            print(tarball.write_tarball(ROOT / "dist"))
         case "bench":
             build(targets=["howdah", "fault_proxy", "bench_measure", "bench_api"])
             os.execv(sys.executable, [sys.executable, "-P", "-m", "bench", *rest])

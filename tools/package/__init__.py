@@ -1,0 +1,1 @@
+"""`./dev package`: turns the release build into files that run on other machines."""
