@@ -29,11 +29,24 @@ pytest_plugins: list[str] = [
 #: The further stores of the `place` fixture. Each is the name of a fixture that gives a Place, with
 #: what it has of the things that a test may ask for by `@pytest.mark.needs`: "links", "modes",
 #: "times" (they can be set), "directories" (real ones), "open-files", "renames" (files are staged
-#: and committed by them) and "trash".
+#: and committed by them), "trash" and "any-names" (with backslashes, control characters
+#: or a final dot).
 STORES: dict[str, set[str]] = {
-    "s3": set(),
-    "webhdfs": {"links", "modes", "times", "directories", "open-files", "renames", "trash"},
-    "httpfs": {"modes", "times", "directories", "open-files", "renames", "trash"},
+    "azure": set(),
+    "data_lake": set(),
+    "gcs": {"any-names"},
+    "s3": {"any-names"},
+    "webhdfs": {
+        "any-names",
+        "links",
+        "modes",
+        "times",
+        "directories",
+        "open-files",
+        "renames",
+        "trash",
+    },
+    "httpfs": {"any-names", "modes", "times", "directories", "open-files", "renames", "trash"},
 }
 
 

@@ -17,6 +17,7 @@ def test_contract(preset, howdah, place):
     variables = howdah.environment | {
         "HOWDAH_PLACE": place.url(),
         "HOWDAH_TRAITS": ",".join(place.traits),
+        "HOWDAH_REFUSED_NAMES": place.refused_names,
         "HOWDAH_PAGE_SIZE": str(place.page_size),
     }
     run_suite(built_program("stores_tests", preset), "Given/StoreContract", variables)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/regex.h"
 #include "base/time.h"
 #include "contract/store_contract.h"
 
@@ -147,6 +148,12 @@ TEST_P(StoreContract, AwkwardNamesWorkEverywhere) {
       "case",      "CASE",        std::string(GetParam().objects ? 240 : 255, 'n')};
   if (GetParam().names_hold_colons) awkward.emplace_back("12:30");
   if (GetParam().names_hold_any_bytes) awkward.emplace_back("latin\xe9");
+  const Regex refused(GetParam().refused_names);
+  std::erase_if(awkward, [&](const std::string& name) {
+    if (!refused.matches(name)) return false;
+    EXPECT_FAILS(invalid_path, url(name), put(name));
+    return true;
+  });
   for (const std::string& name : awkward) {
     SCOPED_TRACE(name);
     const std::string file = join_path(name, name);

@@ -40,6 +40,9 @@ struct StoreTraits {
   /// A bucket. It promises no owners, modes or ids, and its server decides how long a name may be.
   /// A reader of a replaced file gives `changed`, and nothing is known of a file before its commit.
   bool objects = false;
+  /// A regular expression for the names that the store refuses and others hold. Empty if there are
+  /// none.
+  std::string refused_names;
 };
 
 inline void PrintTo(const StoreTraits& traits, std::ostream* out) { *out << traits.name; }

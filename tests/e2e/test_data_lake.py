@@ -78,3 +78,23 @@ def test_an_append_is_made_once_whatever_befalls_its_commit(howdah, data_lake, f
     howdah.ok("write", data_lake.url("log"), stdin="2\n")
     assert struck
     assert data_lake.read("log") == b"1\n2\n"
+
+
+@pytest.mark.parametrize("ending", ["success", "failed"])
+def test_a_copy_that_the_service_finishes_later_is_waited_for(howdah, data_lake, ending):
+    progress = {}
+
+    def delay(request, serve):
+        reply = serve()
+        if "x-ms-copy-source" in request.headers:
+            progress[request.path] = ["pending", "pending", ending]
+        if progress.get(request.path):
+            status = progress[request.path].pop(0)
+            reply.headers |= {"x-ms-copy-id": "copy", "x-ms-copy-status": status}
+        return reply
+
+    data_lake.server.intercept = delay
+    result = howdah("load", data_lake.url("t"), stdin="1\n")
+    assert progress
+    assert not any(progress.values())
+    assert (result.status == 0) == (ending == "success") == data_lake.exists("t/_SUCCESS")

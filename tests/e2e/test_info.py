@@ -184,6 +184,7 @@ def test_wrong_options_are_refused_at_once(howdah, source, options, hint):
     assert hint in howdah("info", source, *options, status=2).stderr
 
 
+@pytest.mark.needs("any-names")
 def test_the_table_is_largest_first_with_a_histogram(howdah, tree):
     tree.write("jan/\x1b[2J", "x" * 1024)
     assert howdah.ok("info", tree.url(), "--format", "table").text.splitlines() == [

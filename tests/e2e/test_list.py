@@ -63,6 +63,7 @@ def test_entry(howdah: Howdah, hdfs: HdfsPlace) -> None:
     ]
 
 
+@pytest.mark.needs("any-names")
 def test_awkward_names_lead_back_and_a_file_lists_itself(howdah: Howdah, place: Place) -> None:
     names = sorted(["a b", "100%", "%41+", "{x}[y]*", "new\nline", "日本語", '"\\'])
     place.touch(names)

@@ -60,6 +60,7 @@ VALUES = [None, "a/b", "..", "50%", "%2F", "x=y", "12:30", "line\nend", "東京 
 VALUES += ["__HIVE_DEFAULT_PARTITION__", "_hidden"]
 
 
+@pytest.mark.needs("any-names")
 def test_any_value_and_key_survive(howdah, place):
     rows = [{"n": str(n), "_k/ey": value} for n, value in enumerate(VALUES)]
     howdah.ok("load", place.url("t"), "--format", "jsonl", "--partition-by", "_k/ey", stdin=rows)

@@ -40,6 +40,7 @@ def test_content_has_its_keys_in_order_and_only_strings(howdah, hdfs):
     )
 
 
+@pytest.mark.needs("any-names")
 def test_by_default_it_recurses_groups_all_and_ignores_dotted_names(howdah, bar):
     (root,) = howdah.ok("info", bar.url("bar"), *CONTENT).lines
     assert (root["length"], root["countFiles"], root["countDirs"]) == ("15", "4", "4")
@@ -58,11 +59,13 @@ def test_by_default_it_recurses_groups_all_and_ignores_dotted_names(howdah, bar)
         (["--exclude-files", r"(?s).*\.txt"], ["foo"]),
     ],
 )
+@pytest.mark.needs("any-names")
 def test_each_filter(howdah, bar, options, expected):
     (root,) = howdah.ok("info", bar.url("bar"), *CONTENT, *options).lines
     assert (names(root), root["length"]) == (expected, "15")
 
 
+@pytest.mark.needs("any-names")
 def test_without_recursion_only_direct_files_count(howdah, bar):
     (root,) = howdah.ok("info", bar.url("bar"), *CONTENT, "--no-recurse").lines
     foo = root["content"][0]
@@ -70,6 +73,7 @@ def test_without_recursion_only_direct_files_count(howdah, bar):
     assert (foo["length"], foo["countFiles"], foo["countDirs"], names(foo)) == ("0", "0", "1", [])
 
 
+@pytest.mark.needs("any-names")
 def test_groups_and_batches(howdah, bar):
     def run(*options):
         return howdah.ok("info", bar.url("bar"), *CONTENT, "--group", *options)

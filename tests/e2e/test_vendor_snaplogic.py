@@ -29,6 +29,7 @@ from harness.profiles import PROXY_USER, USER
         ("*|!*.log", "a.txt", "a.log"),
     ],
 )
+@pytest.mark.needs("any-names")
 def test_file_filter(howdah: Howdah, place: Place, patterns: str, deleted: str, kept: str) -> None:
     place.touch(deleted.split() + kept.split())
     howdah.ok("delete", place.url(), *(f"--glob={each}" for each in patterns.split("|")))

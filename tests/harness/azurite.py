@@ -121,7 +121,8 @@ class Azurite:
         while True:
             page = ElementTree.fromstring(self.request("GET", container, query).body)
             for blob in page.iterfind("Blobs/Blob"):
-                yield blob.findtext("Name", ""), blob.findtext("Metadata/hdi_isfolder") == "true"
+                metadata = {each.tag.lower(): each.text for each in blob.iterfind("Metadata/*")}
+                yield blob.findtext("Name", ""), metadata.get("hdi_isfolder") == "true"
             if not (marker := page.findtext("NextMarker")):
                 return
             query["marker"] = marker

@@ -17,6 +17,7 @@ from harness.site_files import write_settings
 from tools.workspace import tool
 
 FOLDER = {"x-ms-meta-hdi_isfolder": "true"}
+_NOT_ON_AZURE = r"(?s).*([\x00-\x1f\\].*|\.)"
 
 
 class CloudPlace(ObjectPlace):
@@ -42,6 +43,7 @@ def run_rclone(remote: Mapping[str, str], *arguments: str | Path) -> str:
 
 class AzurePlace(CloudPlace):
     kind = "azure"
+    refused_names = _NOT_ON_AZURE
 
     def __init__(self, server: Azurite, conf: Path) -> None:
         settings = {"howdah.azure.endpoint": server.endpoint}
@@ -77,6 +79,7 @@ class AzurePlace(CloudPlace):
 
 class DataLakePlace(CloudPlace):
     kind = "data_lake"
+    refused_names = _NOT_ON_AZURE
 
     def __init__(self, server: FakeDataLake, conf: Path) -> None:
         settings = {"howdah.azure.endpoint": server.endpoint}
@@ -112,6 +115,7 @@ class DataLakePlace(CloudPlace):
 
 class GcsPlace(CloudPlace):
     kind = "gcs"
+    refused_names = r"(?s).*[\r\n].*"
 
     def __init__(self, server: FakeGcs, conf: Path) -> None:
         settings = {"fs.gs.storage.root.url": server.endpoint, "fs.gs.auth.type": "UNAUTHENTICATED"}

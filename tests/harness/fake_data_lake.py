@@ -114,6 +114,8 @@ class FakeDataLake(FakeServer):
                 return Reply(201, headers={"x-ms-request-server-encrypted": "true"})
             case "PUT", "blocklist":
                 return self._commit_blocks(path, request)
+            case "PUT", None if "x-ms-copy-source" in request.headers:
+                return self._copy(path, request)
             case "PUT", None:
                 return self._put(path, Node(request.body), request)
         return refusal(400, "UnsupportedRestVersion")
@@ -189,13 +191,25 @@ class FakeDataLake(FakeServer):
         below = self.below(path)
         if below and request.query.get("recursive") != "true":
             return refusal(409, "DirectoryNotEmpty")
-        if len(below) > self.page_size and request.query.get("paginated") == "true":
-            # Access to a large tree is checked over several calls, and only the last deletes.
-            if "continuation" not in request.query:
-                return Reply(202, headers={"x-ms-continuation": "checked"})
+        # Access to a large tree is checked over several calls, and only the last deletes.
+        is_first = "paginated" in request.query and "continuation" not in request.query
+        if is_first and len(below) > self.page_size:
+            return Reply(202, headers={"x-ms-continuation": "checked"})
         for name in [path, *below]:
             del self.nodes[name]
         return Reply(200 if "recursive" in request.query else 202)
+
+    def _copy(self, path: str, request: Request) -> Reply:
+        url = urllib.parse.urlsplit(request.headers["x-ms-copy-source"])
+        if not (source := self.nodes.get(urllib.parse.unquote(url.path).strip("/"))):
+            return refusal(404, "CannotVerifyCopySource")
+        if request.headers.get("x-ms-source-if-match", source.etag).strip('"') != source.etag:
+            return refusal(412, "SourceConditionNotMet")
+        reply = self._put(path, Node(source.data, blocks=source.blocks), request)
+        if reply.status != 201:
+            return reply
+        done = {"x-ms-copy-id": "copy", "x-ms-copy-status": "success"}
+        return Reply(202, headers=reply.headers | done)
 
     def _commit_blocks(self, path: str, request: Request) -> Reply:
         committed = dict(self.nodes[path].blocks) if path in self.nodes else {}

@@ -18,6 +18,8 @@ class Place(ABC):
     #: For the C++ contract suite: the members of StoreTraits that are true, and the page size.
     traits: tuple[str, ...] = ()
     page_size = 0
+    #: A regular expression for the whole of each name that the store refuses and others hold.
+    refused_names = ""
     #: If not, an entry may stray for a moment into a directory that has just taken its new name.
     renames_exactly = True
 

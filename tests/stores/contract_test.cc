@@ -31,7 +31,8 @@ StoreTraits given_traits() {
           .erasure_coded = has("erasure_coded"),
           .holds_no_lease = has("holds_no_lease"),
           .lists_whole = has("lists_whole"),
-          .objects = has("objects")};
+          .objects = has("objects"),
+          .refused_names = environment_variable("HOWDAH_REFUSED_NAMES").value_or("")};
 }
 
 INSTANTIATE_TEST_SUITE_P(Given, StoreContract, testing::Values(given_traits()));

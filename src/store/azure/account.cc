@@ -88,7 +88,7 @@ std::string Account::endpoint(std::string_view service) const {
 
 std::string Account::own_setting(const std::string& key) const {
   for (const std::string& host : hosts_) {
-    std::string value = request_->configuration->get(key + "." + host).value_or("");
+    std::string value = request_->configuration->get(fmt::format("{}.{}", key, host)).value_or("");
     if (!value.empty()) return value;
   }
   return {};

@@ -5,6 +5,7 @@
 #include <exception>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,16 +38,17 @@ object::Failure current_failure(std::span<const std::string> secrets);
 template <class Work>
 object::Reply<std::invoke_result_t<Work>> guarded(std::span<const std::string> secrets,
                                                   Work&& work) {
-  try {
-    if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
-      std::forward<Work>(work)();
-      return {};
-    } else {
+  std::optional<object::Failure> failure;
+  const auto noting = [&] {
+    try {
       return std::forward<Work>(work)();
+    } catch (...) {
+      failure = current_failure(secrets);
+      throw;
     }
-  } catch (...) {
-    return std::unexpected(current_failure(secrets));
-  }
+  };
+  return attempt(noting).transform_error(
+      [&](const Error& error) { return failure.value_or(object::Failure{.error = error}); });
 }
 
 /// A response whose body is still to be read. Its methods throw Failed.

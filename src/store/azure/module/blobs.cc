@@ -30,8 +30,8 @@ Target new_target(const Session& session, const std::string& key,
           .metadata = std::move(metadata)};
 }
 
-Blobs::Models::BlobProperties properties_of(const Session& session, const object::Object& blob) {
-  Blobs::GetBlobPropertiesOptions options;
+blobs::Models::BlobProperties properties_of(const Session& session, const object::Object& blob) {
+  blobs::GetBlobPropertiesOptions options;
   options.AccessConditions.IfMatch = etag_of(blob.version);
   return session.blob(blob.key).GetProperties(options).Value;
 }
@@ -40,12 +40,12 @@ Blobs::Models::BlobProperties properties_of(const Session& session, const object
 
 void read_blob(const Session& session, const std::string& key, const std::string& version,
                std::uint64_t offset, std::uint64_t length, const object::BodySink& sink) {
-  Blobs::DownloadBlobOptions options;
+  blobs::DownloadBlobOptions options;
   options.Range = {.Offset = static_cast<std::int64_t>(offset),
                    .Length = static_cast<std::int64_t>(length)};
   options.AccessConditions.IfMatch = etag_of(version);
   const auto download = session.blob(key).Download(options).Value;
-  if (download.BlobType == Blobs::Models::BlobType::PageBlob) refuse_framed(session, key);
+  if (download.BlobType == blobs::Models::BlobType::PageBlob) refuse_framed(session, key);
   std::string buffer(std::min(length, std::uint64_t{256} << 10U), '\0');
   while (length > 0) {
     const std::size_t size = download.BodyStream->Read(
@@ -68,7 +68,7 @@ std::string put_blob(const Session& session, const std::string& key, std::string
     return value_of(std::move(version));
   }
   Payload payload(bytes);
-  Blobs::UploadBlockBlobOptions upload;
+  blobs::UploadBlockBlobOptions upload;
   upload.TransactionalContentHash = payload.hash;
   upload.Metadata = std::move(target.metadata);
   require(target.condition, upload.AccessConditions);
@@ -87,7 +87,7 @@ std::unique_ptr<object::Upload> start_blob(const Session& session, const std::st
 std::unique_ptr<object::Upload> extend_blob(const Session& session, const object::Object& current,
                                             std::uint64_t length,
                                             const object::WriteOptions& options) {
-  using Type = Blobs::Models::BlobType;
+  using Type = blobs::Models::BlobType;
   const auto properties = properties_of(session, current);
   Target target = new_target(session, current.key, options, properties.Metadata);
   target.condition = {.version = current.version};

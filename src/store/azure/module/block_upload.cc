@@ -55,7 +55,7 @@ class BlockUpload final : public object::Upload {
   std::string stage(std::string_view bytes) const {
     std::string id = encode_base64(random_bytes(id_size_));
     Payload payload(bytes);
-    Blobs::StageBlockOptions options;
+    blobs::StageBlockOptions options;
     options.TransactionalContentHash = payload.hash;
     blob_.StageBlock(id, payload.stream, options);
     return id;
@@ -99,8 +99,8 @@ class BlockUpload final : public object::Upload {
   }
 
   /// A commit drops whatever it does not give again.
-  [[nodiscard]] Blobs::CommitBlockListOptions commit_options() const {
-    Blobs::CommitBlockListOptions options;
+  [[nodiscard]] blobs::CommitBlockListOptions commit_options() const {
+    blobs::CommitBlockListOptions options;
     options.Metadata = target_.metadata;
     require(target_.condition, options.AccessConditions);
     if (const auto& start = target_.start) {
@@ -113,7 +113,7 @@ class BlockUpload final : public object::Upload {
   }
 
   Target target_;
-  Blobs::BlockBlobClient blob_;
+  blobs::BlockBlobClient blob_;
   std::size_t id_size_ = usual_id_size;
   /// The blocks before the first part.
   std::vector<std::string> first_;

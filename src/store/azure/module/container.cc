@@ -31,7 +31,7 @@ template <class Page>
 object::Listing listing_of(Page& page) {
   object::Listing listing{.next_token = page.NextPageToken.ValueOr("")};
   listing.objects.reserve(page.Blobs.size());
-  for (Blobs::Models::BlobItem& item : page.Blobs) {
+  for (blobs::Models::BlobItem& item : page.Blobs) {
     listing.objects.push_back(
         {.key = std::move(item.Name),
          .size = static_cast<std::uint64_t>(item.BlobSize),
@@ -42,8 +42,8 @@ object::Listing listing_of(Page& page) {
   return listing;
 }
 
-Blobs::DeleteBlobOptions delete_options(const Removal& removal) {
-  Blobs::DeleteBlobOptions options;
+blobs::DeleteBlobOptions delete_options(const Removal& removal) {
+  blobs::DeleteBlobOptions options;
   options.AccessConditions.IfMatch = etag_of(removal.version);
   return options;
 }
@@ -62,7 +62,7 @@ class Container final : public object::Bucket {
     return session_.call([&] {
       const auto reply = session_.blob(key).GetProperties();
       const auto& headers = reply.RawResponse->GetHeaders();
-      const Blobs::Models::BlobProperties& blob = reply.Value;
+      const blobs::Models::BlobProperties& blob = reply.Value;
       return Object{.key = key,
                     .size = static_cast<std::uint64_t>(blob.BlobSize),
                     .modified = timestamp_of(blob.LastModified),
@@ -121,7 +121,7 @@ class Container final : public object::Bucket {
   Reply<void> put_marker(const std::string& key) override {
     auto made = session_.call([&] {
       check_new_name(key);
-      Blobs::UploadBlockBlobOptions options;
+      blobs::UploadBlockBlobOptions options;
       options.Metadata.emplace(folder_flag, "true");
       require({.absent = true}, options.AccessConditions);
       Azure::Core::IO::MemoryBodyStream nothing(nullptr, 0);
@@ -134,8 +134,8 @@ class Container final : public object::Bucket {
 
  private:
   /// A copy's target has its metadata before its content.
-  static std::string stamp_of(const Blobs::Models::BlobProperties& blob) {
-    using Status = Blobs::Models::CopyStatus;
+  static std::string stamp_of(const blobs::Models::BlobProperties& blob) {
+    using Status = blobs::Models::CopyStatus;
     if (blob.CopyStatus.ValueOr(Status::Success) != Status::Success) return {};
     return value_in(blob.Metadata, std::string(object::stamp_name));
   }
@@ -151,11 +151,11 @@ class Container final : public object::Bucket {
 
   Reply<object::Listing> list_blobs(const object::ListRequest& request) {
     return session_.call([&] {
-      Blobs::ListBlobsOptions options;
+      blobs::ListBlobsOptions options;
       if (!request.prefix.empty()) options.Prefix = request.prefix;
       if (!request.token.empty()) options.ContinuationToken = request.token;
       options.PageSizeHint = static_cast<std::int32_t>(request.max_keys);
-      options.Include = Blobs::Models::ListBlobsIncludeFlags::Metadata;
+      options.Include = blobs::Models::ListBlobsIncludeFlags::Metadata;
       if (!request.delimited) {
         auto page = session_.container().ListBlobs(options);
         return listing_of(page);
@@ -179,8 +179,8 @@ class Container final : public object::Bucket {
   }
 
   std::vector<Reply<void>> remove_batch(std::span<const Removal> keys) {
-    Blobs::BlobContainerBatch batch = session_.container().CreateBatch();
-    std::vector<Azure::Storage::DeferredResponse<Blobs::Models::DeleteBlobResult>> replies;
+    blobs::BlobContainerBatch batch = session_.container().CreateBatch();
+    std::vector<Azure::Storage::DeferredResponse<blobs::Models::DeleteBlobResult>> replies;
     for (const Removal& removal : keys) {
       replies.push_back(
           batch.DeleteBlobUrl(session_.blob(removal.key).GetUrl(), delete_options(removal)));

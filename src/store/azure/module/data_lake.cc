@@ -2,16 +2,49 @@
 
 #include <azure/storage/files/datalake.hpp>
 
+#include "net/url.h"
+
 namespace howdah::azure {
 namespace {
 
-namespace Lake = Azure::Storage::Files::DataLake;
+namespace lake = Azure::Storage::Files::DataLake;
+namespace policies = Azure::Core::Http::Policies;
+using Azure::Core::Context;
 using Azure::Core::Http::HttpStatusCode;
 using object::Reply;
 
-Lake::DataLakeFileSystemClient connect(const Session& session) {
-  return session.make_client<Lake::DataLakeFileSystemClient, Lake::DataLakeClientOptions>(
-      session.settings().lake_endpoint);
+/// Names the directory of a listing. The SDK's own way escapes the name twice.
+class DirectoryParameter final : public policies::HttpPolicy {
+ public:
+  static Context naming(std::string directory) {
+    return Context().WithValue(key(), std::move(directory));
+  }
+
+  [[nodiscard]] std::unique_ptr<HttpPolicy> Clone() const override {
+    return std::make_unique<DirectoryParameter>();
+  }
+
+  std::unique_ptr<Azure::Core::Http::RawResponse> Send(Azure::Core::Http::Request& request,
+                                                       policies::NextHttpPolicy next,
+                                                       const Context& context) const override {
+    if (std::string directory; context.TryGetValue(key(), directory) && !directory.empty()) {
+      request.GetUrl().AppendQueryParameter("directory", net::percent_encode(directory));
+    }
+    return next.Send(request, context);
+  }
+
+ private:
+  static const Context::Key& key() {
+    static const Context::Key key;
+    return key;
+  }
+};
+
+lake::DataLakeFileSystemClient connect(const Session& session) {
+  lake::DataLakeClientOptions options;
+  options.PerOperationPolicies.push_back(std::make_unique<DirectoryParameter>());
+  return session.make_client<lake::DataLakeFileSystemClient>(session.settings().lake_endpoint,
+                                                             std::move(options));
 }
 
 class SdkDataLake final : public DataLake {
@@ -20,18 +53,17 @@ class SdkDataLake final : public DataLake {
 
   Reply<object::Listing> list(const object::ListRequest& request) override {
     return session_->call([&] {
-      Lake::ListPathsOptions options;
+      lake::ListPathsOptions options;
       options.PageSizeHint = static_cast<std::int32_t>(request.max_keys);
       if (!request.token.empty()) options.ContinuationToken = request.token;
       const std::size_t slash = request.prefix.rfind('/');
-      const bool recursive = !request.delimited;
-      auto page = slash == std::string::npos
-                      ? client_.ListPaths(recursive, options)
-                      : client_.GetDirectoryClient(request.prefix.substr(0, slash))
-                            .ListPaths(recursive, options);
+      const std::string directory =
+          request.prefix.substr(0, slash == std::string::npos ? 0 : slash);
+      auto page =
+          client_.ListPaths(!request.delimited, options, DirectoryParameter::naming(directory));
       object::Listing listing{.next_token = page.NextPageToken.ValueOr("")};
-      for (Lake::Models::PathItem& item : page.Paths) {
-        if (!item.Name.starts_with(request.prefix)) continue;  // A file lists itself.
+      for (lake::Models::PathItem& item : page.Paths) {
+        if (item.Name == directory) continue;  // A file lists itself.
         listing.objects.push_back({.key = std::move(item.Name),
                                    .size = static_cast<std::uint64_t>(item.FileSize),
                                    .modified = timestamp_of(item.LastModified),
@@ -48,7 +80,7 @@ class SdkDataLake final : public DataLake {
   Reply<void> make_directory(const std::string& key) override {
     return session_->call([&] {
       check_new_name(key);
-      Lake::CreatePathOptions options;
+      lake::CreatePathOptions options;
       options.AccessConditions.IfNoneMatch = Azure::ETag::Any();
       client_.GetDirectoryClient(key).Create(options);
     });
@@ -57,7 +89,7 @@ class SdkDataLake final : public DataLake {
   Reply<void> rename(const std::string& from, const std::string& to, bool overwrite) override {
     return session_->call([&] {
       check_new_name(to);
-      Lake::RenameFileOptions options;
+      lake::RenameFileOptions options;
       if (!overwrite || remove_if_directory(to)) {
         options.AccessConditions.IfNoneMatch = Azure::ETag::Any();
       }
@@ -68,7 +100,7 @@ class SdkDataLake final : public DataLake {
 
   Reply<void> remove_directory(const std::string& key, bool recursive) override {
     return session_->call([&] {
-      const Lake::DataLakeDirectoryClient directory = client_.GetDirectoryClient(key);
+      const lake::DataLakeDirectoryClient directory = client_.GetDirectoryClient(key);
       // The SDK follows continuations.
       recursive ? directory.DeleteRecursive() : directory.DeleteEmpty();
     });
@@ -88,7 +120,7 @@ class SdkDataLake final : public DataLake {
   }
 
   const Session* session_;
-  Lake::DataLakeFileSystemClient client_;
+  lake::DataLakeFileSystemClient client_;
 };
 
 /// Whether the answer is only that this login may not ask, or not in this way.

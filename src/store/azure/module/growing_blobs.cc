@@ -16,10 +16,10 @@ constexpr std::uint64_t page_size = 512;
 /// The most that one request writes to a page blob.
 constexpr std::size_t largest_write = std::size_t{4} << 20U;
 
-std::string append_at(const Blobs::BlobClient& blob, std::uint64_t offset, std::string_view bytes,
+std::string append_at(const blobs::BlobClient& blob, std::uint64_t offset, std::string_view bytes,
                       const std::string& version = {}) {
   Payload payload(bytes);
-  Blobs::AppendBlockOptions options;
+  blobs::AppendBlockOptions options;
   options.TransactionalContentHash = payload.hash;
   options.AccessConditions.IfAppendPositionEqual = static_cast<std::int64_t>(offset);
   options.AccessConditions.IfMatch = etag_of(version);
@@ -99,7 +99,7 @@ class UploadAside final : public object::Upload {
  private:
   /// While a copy of it is unfinished, the target is empty and only this has the bytes.
   [[nodiscard]] bool is_needed() const {
-    using Status = Blobs::Models::CopyStatus;
+    using Status = blobs::Models::CopyStatus;
     const auto now = target_.session->call(
         [&] { return target_.session->blob(target_.key).GetProperties().Value; });
     if (!now) return now.error().error.code() != ErrorCode::not_found;
@@ -118,11 +118,11 @@ class UploadAside final : public object::Upload {
   }
 
   void write_pages(std::uint64_t offset, std::string_view bytes) const {
-    const Blobs::PageBlobClient pages = blob_.AsPageBlobClient();
+    const blobs::PageBlobClient pages = blob_.AsPageBlobClient();
     pages.Resize(static_cast<std::int64_t>(offset + bytes.size()));
     for (std::size_t done = 0; done < bytes.size(); done += largest_write) {
       Payload payload(bytes.substr(done, largest_write));
-      Blobs::UploadPagesOptions options;
+      blobs::UploadPagesOptions options;
       options.TransactionalContentHash = payload.hash;
       pages.UploadPages(static_cast<std::int64_t>(offset + done), payload.stream, options);
     }
@@ -139,7 +139,7 @@ class UploadAside final : public object::Upload {
   Target target_;
   BlobType type_;
   std::string aside_;
-  Blobs::BlobClient blob_;
+  blobs::BlobClient blob_;
   std::mutex mutex_;
   std::condition_variable_any turn_;
   std::size_t next_part_ = 0;
@@ -158,9 +158,9 @@ std::unique_ptr<object::Upload> upload_aside(Target target, BlobType type) {
 }
 
 std::string copy_to(const Target& target, const std::string& from, const std::string& version) {
-  using Status = Blobs::Models::CopyStatus;
-  const Blobs::BlobClient blob = target.session->blob(target.key);
-  Blobs::StartBlobCopyFromUriOptions options;
+  using Status = blobs::Models::CopyStatus;
+  const blobs::BlobClient blob = target.session->blob(target.key);
+  blobs::StartBlobCopyFromUriOptions options;
   options.Metadata = target.metadata;
   options.SourceAccessConditions.IfMatch = etag_of(version);
   require(target.condition, options.AccessConditions);

@@ -11,8 +11,8 @@
 namespace howdah::azure {
 namespace {
 
-namespace Credentials = Azure::Core::Credentials;
-namespace Http = Azure::Core::Http;
+namespace credentials = Azure::Core::Credentials;
+namespace http = Azure::Core::Http;
 using Azure::Core::Context;
 
 std::int64_t number_or(std::optional<std::string_view> text, std::int64_t fallback) {
@@ -42,12 +42,12 @@ std::optional<cloud::Failed>& token_failure() {
   return failure;
 }
 
-class SdkTransport final : public Http::HttpTransport {
+class SdkTransport final : public http::HttpTransport {
  public:
   SdkTransport(std::shared_ptr<cloud::Transport> transport, bool for_tokens)
       : transport_(std::move(transport)), for_tokens_(for_tokens) {}
 
-  std::unique_ptr<Http::RawResponse> Send(Http::Request& request, const Context& context) override {
+  std::unique_ptr<http::RawResponse> Send(http::Request& request, const Context& context) override {
     net::HttpRequest sent{.method = request.GetMethod().ToString(),
                           .url = request.GetUrl().GetAbsoluteUrl()};
     for (const auto& [name, value] : request.GetHeaders()) {
@@ -62,11 +62,11 @@ class SdkTransport final : public Http::HttpTransport {
     };
     cloud::Response response = send(std::move(sent), {.length = length, .next = next});
 
-    const auto status = static_cast<Http::HttpStatusCode>(response.head().status);
-    auto raw = std::make_unique<Http::RawResponse>(1, 1, status, "");
+    const auto status = static_cast<http::HttpStatusCode>(response.head().status);
+    auto raw = std::make_unique<http::RawResponse>(1, 1, status, "");
     // The SDK would parse the body that a refused HEAD describes and lacks.
     const bool untyped =
-        request.GetMethod() == Http::HttpMethod::Head && response.head().status >= 300;
+        request.GetMethod() == http::HttpMethod::Head && response.head().status >= 300;
     for (const auto& [name, value] : response.head().headers) {
       if (!untyped || name != "content-type") raw->SetHeader(name, value);
     }
@@ -90,17 +90,17 @@ class SdkTransport final : public Http::HttpTransport {
 };
 
 /// One of the SDK's credentials, whose failures keep their kind.
-class SdkTokens final : public Credentials::TokenCredential {
+class SdkTokens final : public credentials::TokenCredential {
  public:
   explicit SdkTokens(std::unique_ptr<TokenCredential> source)
       : TokenCredential("howdah"), source_(std::move(source)) {}
 
-  [[nodiscard]] Credentials::AccessToken GetToken(const Credentials::TokenRequestContext& wanted,
+  [[nodiscard]] credentials::AccessToken GetToken(const credentials::TokenRequestContext& wanted,
                                                   const Context& context) const override {
     token_failure().reset();
     try {
       return source_->GetToken(wanted, context);
-    } catch (const Credentials::AuthenticationException& error) {
+    } catch (const credentials::AuthenticationException& error) {
       if (const auto& failed = token_failure()) throw cloud::Failed(*failed);
       throw_if_cancelled();
       const std::string_view cause = error.what();
@@ -114,7 +114,7 @@ class SdkTokens final : public Credentials::TokenCredential {
 };
 
 /// A managed identity at an address from the settings, which the SDK has no option for.
-class TokensAtEndpoint final : public Credentials::TokenCredential {
+class TokensAtEndpoint final : public credentials::TokenCredential {
  public:
   TokensAtEndpoint(const Login& login, std::shared_ptr<cloud::Transport> transport)
       : TokenCredential("howdah"),
@@ -124,7 +124,7 @@ class TokensAtEndpoint final : public Credentials::TokenCredential {
     if (!login.client_id.empty()) net::add_parameter(url_, "client_id", login.client_id);
   }
 
-  [[nodiscard]] Credentials::AccessToken GetToken(const Credentials::TokenRequestContext& /*scope*/,
+  [[nodiscard]] credentials::AccessToken GetToken(const credentials::TokenRequestContext& /*scope*/,
                                                   const Context& /*unused*/) const override {
     const net::HttpRequest request{.url = url_, .headers = {{.name = "Metadata", .value = "true"}}};
     const std::string body = transport_->send_for_token(request, {}).read_some();
@@ -149,25 +149,25 @@ Options token_options(const std::shared_ptr<cloud::Transport>& transport) {
   return options;
 }
 
-std::unique_ptr<Credentials::TokenCredential> sdk_credential(
+std::unique_ptr<credentials::TokenCredential> sdk_credential(
     const Login& login, const std::shared_ptr<cloud::Transport>& transport) {
-  namespace Identity = Azure::Identity;
+  namespace identity = Azure::Identity;
   if (login.kind == Login::Kind::service_principal) {
-    auto options = token_options<Identity::ClientSecretCredentialOptions>(transport);
+    auto options = token_options<identity::ClientSecretCredentialOptions>(transport);
     options.AuthorityHost = login.token_server;
-    return std::make_unique<Identity::ClientSecretCredential>(login.tenant, login.client_id,
+    return std::make_unique<identity::ClientSecretCredential>(login.tenant, login.client_id,
                                                               login.secret, options);
   }
   if (login.kind == Login::Kind::workload_identity) {
-    auto options = token_options<Identity::WorkloadIdentityCredentialOptions>(transport);
+    auto options = token_options<identity::WorkloadIdentityCredentialOptions>(transport);
     options.AuthorityHost = login.token_server;
     options.TenantId = login.tenant;
     options.ClientId = login.client_id;
     options.TokenFilePath = login.token_file;
-    return std::make_unique<Identity::WorkloadIdentityCredential>(options);
+    return std::make_unique<identity::WorkloadIdentityCredential>(options);
   }
-  return std::make_unique<Identity::ManagedIdentityCredential>(
-      login.client_id, token_options<Credentials::TokenCredentialOptions>(transport));
+  return std::make_unique<identity::ManagedIdentityCredential>(
+      login.client_id, token_options<credentials::TokenCredentialOptions>(transport));
 }
 
 }  // namespace
@@ -178,7 +178,7 @@ void use_transport(Azure::Core::_internal::ClientOptions& options,
   options.Transport.Transport = std::make_shared<SdkTransport>(std::move(transport), false);
 }
 
-std::shared_ptr<Credentials::TokenCredential> make_token_source(
+std::shared_ptr<credentials::TokenCredential> make_token_source(
     const Login& login, const std::shared_ptr<cloud::Transport>& transport) {
   if (login.kind == Login::Kind::shared_key || login.kind == Login::Kind::sas) return nullptr;
   if (login.kind == Login::Kind::managed_identity && !login.token_server.empty()) {

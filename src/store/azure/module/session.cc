@@ -60,10 +60,10 @@ Session::Session(Settings settings)
       secrets_(secrets_of(settings_.login)),
       transport_(std::make_shared<cloud::Transport>(settings_.http)),
       tokens_(make_token_source(settings_.login, transport_)),
-      container_(make_client<Blobs::BlobContainerClient, Blobs::BlobClientOptions>(
-          settings_.blob_endpoint)) {}
+      container_(make_client<blobs::BlobContainerClient>(settings_.blob_endpoint,
+                                                         blobs::BlobClientOptions())) {}
 
-Blobs::BlobClient Session::blob(const std::string& key) const {
+blobs::BlobClient Session::blob(const std::string& key) const {
   if (key.contains('\\')) {
     fail(ErrorCode::invalid_path, "Azure takes a backslash in a name for a slash");
   }
@@ -121,9 +121,11 @@ std::optional<std::uint16_t> mode_of(std::string_view permissions) {
 }
 
 void check_new_name(std::string_view key) {
-  if (key.contains('\\') || key.ends_with('.') || key.contains("./")) {
+  if (key.contains('\\') || key.ends_with('.') || key.contains("./") ||
+      std::ranges::any_of(key, [](unsigned char c) { return c < ' '; })) {
     fail(ErrorCode::invalid_path,
-         "Azure does not keep a name that ends in a dot or holds a backslash");
+         "Azure does not keep a name that ends in a dot, or holds a backslash or a control "
+         "character");
   }
 }
 

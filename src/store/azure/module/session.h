@@ -10,7 +10,7 @@
 
 namespace howdah::azure {
 
-namespace Blobs = Azure::Storage::Blobs;
+namespace blobs = Azure::Storage::Blobs;
 using Azure::Storage::StorageException;
 
 /// The metadata that makes an empty blob a directory, to WASB and to the service itself.
@@ -22,14 +22,13 @@ class Session {
   explicit Session(Settings settings);
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
-  [[nodiscard]] const Blobs::BlobContainerClient& container() const { return container_; }
+  [[nodiscard]] const blobs::BlobContainerClient& container() const { return container_; }
   /// Throws `invalid_path` for a name that the service would take for another.
-  [[nodiscard]] Blobs::BlobClient blob(const std::string& key) const;
+  [[nodiscard]] blobs::BlobClient blob(const std::string& key) const;
 
   /// A client of the container at `endpoint`, logged in.
   template <class Client, class Options>
-  [[nodiscard]] Client make_client(const std::string& endpoint) const {
-    Options options;
+  [[nodiscard]] Client make_client(const std::string& endpoint, Options options) const {
     use_transport(options, transport_);
     const Login& login = settings_.login;
     const std::string url = endpoint + "/" + settings_.container;
@@ -58,7 +57,7 @@ class Session {
   std::vector<std::string> secrets_;
   std::shared_ptr<cloud::Transport> transport_;
   std::shared_ptr<Azure::Core::Credentials::TokenCredential> tokens_;
-  Blobs::BlobContainerClient container_;
+  blobs::BlobContainerClient container_;
 };
 
 /// The value of a call; throws its failure if it has none.

@@ -16,7 +16,7 @@ struct Target {
   object::Condition condition;
   Azure::Storage::Metadata metadata;
   /// The blob that is there, if the write adds to it.
-  std::optional<Blobs::Models::BlobProperties> start;
+  std::optional<blobs::Models::BlobProperties> start;
 
   [[nodiscard]] std::uint64_t start_size() const {
     return start ? static_cast<std::uint64_t>(start->BlobSize) : 0;
