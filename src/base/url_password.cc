@@ -13,27 +13,26 @@ std::size_t separator_length(std::string_view text) {
   return text.starts_with(R"(:\/\/)") ? 5 : 0;
 }
 
-/// Up to a space, or the end of the JSON string.
-std::string_view first_word(std::string_view text) {
+/// Up to the end of the JSON string.
+std::string_view rest_of_string(std::string_view text) {
   std::size_t end = 0;
-  while (end < text.size() && text[end] != ' ' && text[end] != '"')
-    end += text[end] == '\\' ? 2 : 1;
+  while (end < text.size() && text[end] != '"') end += text[end] == '\\' ? 2 : 1;
   return text.substr(0, end);
 }
 
-/// `address` is what follows "://". A password may hold '/', but then it does not look like the
-/// port in "host:8020/a@b".
+/// `address` is what follows "://". A password may hold '/' or a space, but then it does not look
+/// like the port in "host:8020/a@b".
 std::string_view password_in(std::string_view address) {
-  const std::size_t colon = address.find_first_of(":/[?#");
+  const std::size_t colon = address.find_first_of(":/[?# ");
   if (colon == npos || address[colon] != ':') return {};
   const std::string_view rest = address.substr(colon + 1);
-  const std::size_t at = rest.substr(0, rest.find('/')).rfind('@');
+  const std::size_t first_at = rest.find('@');
+  if (first_at == npos || rest.starts_with(' ')) return {};
   const std::size_t digits = rest.find_first_not_of("0123456789");
-  if (digits == npos) return {};
-  const bool is_port =
-      digits > 0 && std::string_view(at == npos ? "/\\?#" : "?").contains(rest[digits]);
-  if (is_port || !rest.contains('@')) return {};
-  return rest.substr(0, at != npos ? at : rest.find('@'));
+  const std::size_t host_end = std::min(rest.find('/'), rest.find(' ', first_at));
+  const std::string_view port_ends = first_at > host_end ? "/\\?#,; " : "? ";
+  if (digits > 0 && port_ends.contains(rest[digits])) return {};
+  return rest.substr(0, first_at > host_end ? first_at : rest.rfind('@', host_end));
 }
 
 }  // namespace
@@ -45,7 +44,7 @@ std::string hide_url_passwords(std::string_view text) {
     const std::size_t length = separator_length(text.substr(at));
     if (length == 0) continue;
     // The bound keeps a text of many URLs from taking quadratic time.
-    const std::string_view password = password_in(first_word(text.substr(at + length, 2048)));
+    const std::string_view password = password_in(rest_of_string(text.substr(at + length, 2048)));
     if (password.empty()) continue;
     const auto start = static_cast<std::size_t>(password.begin() - text.begin());
     hidden.append(text.substr(copied, start - copied)).append("***");

@@ -24,8 +24,8 @@ Resolver resolver_of(const Client& client) {
 
 std::string target_members(std::string_view url, std::string_view text) {
   std::string json;
-  JsonWriter(json).field("target", url).field("body", hide_url_passwords(text));
-  return json;
+  JsonWriter(json).field("target", url).field("body", text);
+  return json.contains('@') ? hide_url_passwords(json) : json;
 }
 
 void refuse_if_input(const Target& target, int fd) {
