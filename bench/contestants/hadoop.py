@@ -26,6 +26,24 @@ def _version() -> str:
     return f"Hadoop {release}, like the cluster"
 
 
+def shell_arguments(job: Job) -> list[str]:
+    """The words after `hdfs dfs`."""
+    source = job.url + job.source
+    get = ["-get", "-t", str(THREADS), source, job.target]
+    put = ["-put", "-d", "-t", str(THREADS), job.source, job.url + job.target]
+    arguments = {
+        Kind.LIST: ["-ls", "-C", source],
+        Kind.WALK: ["-ls", "-C", "-R", source],
+        Kind.DELETE: ["-rm", "-skipTrash", f"{source}/{DELETE_GLOB}"],
+        Kind.READ: ["-cat", source],
+        Kind.GET: get,
+        Kind.GET_FILES: get,
+        Kind.PUT: put,
+        Kind.PUT_FILES: put,
+    }
+    return arguments[job.kind]
+
+
 class Shell(Command):
     """`hdfs dfs`, less the time that its start-up scripts take."""
 
@@ -36,25 +54,12 @@ class Shell(Command):
         return _version()
 
     def command(self, job: Job) -> list[str]:
-        source = job.url + job.source
-        get = ["-get", "-t", str(THREADS), source, job.target]
-        put = ["-put", "-d", "-t", str(THREADS), job.source, job.url + job.target]
-        arguments = {
-            Kind.LIST: ["-ls", "-C", source],
-            Kind.WALK: ["-ls", "-C", "-R", source],
-            Kind.DELETE: ["-rm", "-skipTrash", f"{source}/{DELETE_GLOB}"],
-            Kind.READ: ["-cat", source],
-            Kind.GET: get,
-            Kind.GET_FILES: get,
-            Kind.PUT: put,
-            Kind.PUT_FILES: put,
-        }
         # The optimising compiler repays its cost only on bulk data.
         flags = _THROUGHPUT if job.kind in (Kind.READ, Kind.GET, Kind.PUT) else java.QUICK_START
         conf_dir = self.stage.cluster.conf_dir
         main_class = "org.apache.hadoop.fs.FsShell"
         shell = java.command(main_class, conf_dir, flags=[*flags, *self.stage.jvm_flags])
-        return [*shell, *_OPTIONS, *arguments[job.kind]]
+        return [*shell, *_OPTIONS, *shell_arguments(job)]
 
 
 class JavaApi(Warm):

@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 from bench.contestant import Command
+from bench.contestants.hadoop import shell_arguments
 from bench.jobs import ON_CLUSTER, Job, Kind
 from bench.results import Role
 from bench.sample_csv import SCHEMA
@@ -87,6 +88,20 @@ class HowdahCommand(Command):
                 return [howdah, "load", remote_target, "--from", job.source, "--table", TABLE]
             case Kind.TO_DATABASE:
                 return [howdah, "extract", remote_source, "--to", job.target, "--table", TABLE]
+
+
+class HowdahShell(Command):
+    """`howdah dfs`, with the very arguments that Java's shell gets."""
+
+    name = "howdah-dfs"
+    role = Role.HOWDAH
+    kinds = ON_CLUSTER
+
+    def install(self) -> str:
+        return _version()
+
+    def command(self, job: Job) -> list[str]:
+        return [str(built_program("howdah")), "dfs", *shell_arguments(job)]
 
 
 class HowdahApi(Warm):

@@ -58,6 +58,7 @@ Command copy_command();
 Command extract_command();
 Command load_command();
 Command splits_command();
+Command dfs_command();
 Command token_command();
 Command connection_command();
 Command doctor_command();

@@ -16,6 +16,10 @@ FlagGroup message_flags() {
   return group;
 }
 
+OptionSpec help_flag() {
+  return {.name = "help", .kind = ValueKind::flag, .help = "Show this help"};
+}
+
 FlagGroup output_flags(const Command& command) {
   FlagGroup group{.title = "Output"};
   if (!command.formats.empty()) {
@@ -30,7 +34,7 @@ FlagGroup output_flags(const Command& command) {
   group.specs.push_back({.name = "verbose",
                          .kind = ValueKind::flag,
                          .help = "Tell of files read, connections, failovers and retries"});
-  group.specs.push_back({.name = "help", .kind = ValueKind::flag, .help = "Show this help"});
+  group.specs.push_back(help_flag());
   return group;
 }
 
@@ -42,6 +46,8 @@ std::string flag_names(const OptionSpec& spec) {
 }
 
 std::vector<FlagGroup> flag_groups(const Command& command) {
+  // Such a command reads its arguments itself.
+  if (command.run == nullptr) return {{.title = "Options", .specs = {help_flag()}}};
   std::vector<FlagGroup> groups{{.title = "Options"}};
   for (const std::vector<OptionSpec>* specs : command.options) {
     groups[0].specs.insert(groups[0].specs.end(), specs->begin(), specs->end());

@@ -10,6 +10,7 @@
 #include "base/side_file.h"
 #include "base/workload.h"
 #include "cli/about.h"
+#include "cli/dfs/dfs.h"
 #include "cli/help.h"
 #include "cli/invocation.h"
 #include "cli/parse.h"
@@ -166,6 +167,7 @@ class Program {
 int run_program(std::span<const std::string> arguments) {
   occupy_closed_descriptors();
   const SignalScope signals;
+  if (dfs::is_for_shell(arguments)) return dfs::run_shell(arguments.subspan(1));
   return Program(arguments).run();
 }
 

@@ -17,6 +17,8 @@ std::span<const RegisteredCommand> registered_commands() {
       {.name = "extract", .make = extract_command},
       {.name = "load", .make = load_command},
       {.name = "splits", .make = splits_command},
+      // Hadoop's shell.
+      {.name = "dfs", .make = dfs_command},
       // Clusters.
       {.name = "token", .make = token_command},
       {.name = "connection", .make = connection_command},

@@ -144,6 +144,7 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
     if (old->type == EntryType::directory) {
       fail(ErrorCode::is_a_directory, "{}: is a directory", store.url(path));
     }
+    if (options.forgets_old_mode) return stage(store, target, options, safe_mode(options));
     const std::uint16_t mode = old->permissions.value_or(options.create.permissions);
     options.create.permissions &= mode;
     return stage(store, target, options, safe_mode(options) & whatever_the_group(mode), old->group);

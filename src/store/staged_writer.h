@@ -27,6 +27,8 @@ struct StagedOptions {
   /// Is given the path of the whole file before that gets its name, and may throw. It is not called
   /// where the store `creates_whole`.
   std::function<void(const std::string& hidden)> inspect;
+  /// A replacement gets the permissions of a new file, as it does from Hadoop's shell.
+  bool forgets_old_mode = false;
 };
 
 /// A writer whose file appears at `path` whole or not at all: it writes under a hidden name in

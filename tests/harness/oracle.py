@@ -211,6 +211,16 @@ class Oracle:
         result = self.call("shell", arguments=arguments)
         return result["status"], result["output"]
 
+    def shell_apart(self, *arguments: str) -> tuple[int, str, str]:
+        """The same with the status as a process has it, then standard output and standard error."""
+        result = self.call("shell", arguments=arguments, apart=True)
+        return result["status"] % 256, result["output"], result["errors"]
+
+    def admin(self, *arguments: str) -> tuple[int, str]:
+        """As `shell`, for `hdfs dfsadmin ARGUMENTS`."""
+        result = self.call("shell", arguments=arguments, admin=True)
+        return result["status"], result["output"]
+
     def fetch_token(
         self, file: Path, *, renewer: str = "", form: Literal["writable", "protobuf"] = "writable"
     ) -> Path:

@@ -85,6 +85,9 @@ _STRIPED: Settings = {
     "dfs.namenode.redundancy.interval.seconds": 86400,
 }
 
+# Hadoop's suites for its shell use the whole of a cluster, and expect no trash.
+_FOR_SHELL_SUITES: Settings = {**_TESTING, "fs.trash.interval": 0}
+
 _AES: Settings = {"dfs.encrypt.data.transfer.cipher.suites": "AES/CTR/NoPadding"}
 
 
@@ -162,6 +165,7 @@ PROFILES = {
         Profile("hadoop2", datanodes=3, release="hadoop2", server=_TESTING),
         Profile("striped", datanodes=5, racks=True, server=_STRIPED),
         Profile("striped-wide", datanodes=14, server=_STRIPED),
+        Profile("shell", datanodes=1, site={"dfs.replication": 1}, server=_FOR_SHELL_SUITES),
         Profile("simple-kms", datanodes=1, kms=True, site={"dfs.replication": 1}, server=_TESTING),
         *_SECURED,
     )

@@ -262,6 +262,8 @@ Settings read_settings(const Configuration& configuration, std::string_view auth
           "/{}/{}", configuration.get("dfs.user.home.dir.prefix").value_or("/user"),
           identity.effective_user().substr(0, identity.effective_user().find_first_of("/@")))),
       .has_trash = configuration.get_real("fs.trash.interval").value_or(0) > 0};
+  settings.datanodes.ignores_checksums =
+      configuration.get_bool("howdah.read.ignore-checksums", false);
   settings.datanodes.is_secure = identity.kerberos || token;
   settings.rpc.connection.security.token = std::move(token);
   settings.write = write_settings(configuration, settings.rpc);

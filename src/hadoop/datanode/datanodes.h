@@ -31,6 +31,8 @@ struct DataNodeOptions {
   std::vector<Protection> transfer_protection;
   std::vector<Protection> rpc_protection;
   bool offer_aes = true;
+  /// For saving what is left of a damaged file.
+  bool ignores_checksums = false;
 };
 
 /// The way to every DataNode of one cluster: new connections, and idle ones to reuse. Thread-safe.
@@ -46,6 +48,7 @@ class DataNodes {
 
   [[nodiscard]] const std::string& client_name() const { return client_name_; }
   [[nodiscard]] Duration timeout() const { return options_.timeout; }
+  [[nodiscard]] bool ignores_checksums() const { return options_.ignores_checksums; }
   /// For the head of a chain of nodes. It grows with the chain, so that the node before a silent
   /// one gives up first and names it.
   [[nodiscard]] Duration timeout_for_chain(std::size_t nodes) const;

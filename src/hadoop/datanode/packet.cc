@@ -34,7 +34,7 @@ std::string packet_prefix(const PacketHeader& header, std::string_view data,
   return prefix;
 }
 
-ReceivedPacket receive_packet(net::Stream& stream, const Checksum& checksum) {
+ReceivedPacket receive_packet(net::Stream& stream, const Checksum& checksum, bool verify) {
   const char* lengths = stream.take(lengths_size).data();
   const std::size_t length = load_big_endian<std::uint32_t>(lengths);
   const std::size_t header_size = load_big_endian<std::uint16_t>(lengths + length_size);
@@ -55,6 +55,7 @@ ReceivedPacket receive_packet(net::Stream& stream, const Checksum& checksum) {
                  .sequence = wire_PacketHeader_sequence(message),
                  .last = wire_PacketHeader_last(message)},
       .data = payload.substr(payload.size() - data_size)};
+  if (!verify) return packet;
   if (const auto at = checksum.first_mismatch(packet.data, payload)) {
     fail(ErrorCode::corrupt, "the replica on {} fails its checksum at byte {}", stream.peer(),
          packet.header.offset + *at);

@@ -38,6 +38,6 @@ struct ReceivedPacket {
 };
 
 /// A checksum that does not match is a `corrupt` error.
-ReceivedPacket receive_packet(net::Stream& stream, const Checksum& checksum);
+ReceivedPacket receive_packet(net::Stream& stream, const Checksum& checksum, bool verify = true);
 
 }  // namespace howdah::hadoop

@@ -40,7 +40,8 @@ ReplicaReader::ReplicaReader(DataNodes& datanodes, const LocatedBlock& block,
 
 ReceivedPacket ReplicaReader::receive() {
   stream_->expect(end_ - position_);
-  const ReceivedPacket packet = receive_packet(*stream_, checksum_);
+  const ReceivedPacket packet =
+      receive_packet(*stream_, checksum_, !datanodes_.ignores_checksums());
   if (packet.header.sequence != next_sequence_++ || packet.header.offset != next_packet_offset_) {
     fail(ErrorCode::protocol, "{} sent a packet out of order", stream_->peer());
   }
@@ -65,7 +66,7 @@ std::string_view ReplicaReader::next() {
 void ReplicaReader::finish() {
   // Every byte has been verified and given; a failure here costs only the connection.
   std::ignore = attempt([this] {
-    if (!receive().header.last) return;
+    if (datanodes_.ignores_checksums() || !receive().header.last) return;
     confirm_read(*stream_, checksum_);
     datanodes_.release(replica_, std::move(stream_));
   });

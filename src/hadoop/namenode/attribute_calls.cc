@@ -57,6 +57,32 @@ void fill_name(wire_ExtendedAttribute* out, std::string_view name) {
   wire_ExtendedAttribute_set_name(out, to_wire(name.substr(dot + 1)));
 }
 
+Future<void> send_acl(NameNodeChannel& channel, std::string_view method, std::string_view path,
+                      std::span<const AclEntry> entries) {
+  const Arena arena;
+  auto* request = wire_AclRequest_new(arena);
+  wire_AclRequest_set_path(request, to_wire(path));
+  for (const AclEntry& entry : entries) {
+    auto* out = wire_AclRequest_add_entries(request, arena);
+    wire_AclEntry_set_kind(out, std::to_underlying(entry.kind));
+    wire_AclEntry_set_scope(out, entry.is_default ? 1 : 0);
+    wire_AclEntry_set_rights(out, entry.rights);
+    if (!entry.name.empty()) wire_AclEntry_set_name(out, to_wire(entry.name));
+  }
+  return decode_nothing(channel.call({.name = method, .effect = Effect::repeatable_change},
+                                     arena.serialize(wire_AclRequest_serialize, request)));
+}
+
+/// Makes a call about one extended attribute, which it gives by name alone.
+Future<std::string> name_attribute(NameNodeChannel& channel, const Method& method,
+                                   std::string_view path, std::string_view name) {
+  const Arena arena;
+  auto* request = wire_SetExtendedAttributeRequest_new(arena);
+  wire_SetExtendedAttributeRequest_set_path(request, to_wire(path));
+  fill_name(wire_SetExtendedAttributeRequest_mutable_attribute(request, arena), name);
+  return channel.call(method, arena.serialize(wire_SetExtendedAttributeRequest_serialize, request));
+}
+
 }  // namespace
 
 Future<void> NameNode::set_times(std::string_view path, std::optional<Timestamp> modified,
@@ -99,18 +125,12 @@ Future<std::vector<AclEntry>> NameNode::acl(std::string_view path) {
 }
 
 Future<void> NameNode::set_acl(std::string_view path, std::span<const AclEntry> entries) {
-  const Arena arena;
-  auto* request = wire_AclRequest_new(arena);
-  wire_AclRequest_set_path(request, to_wire(path));
-  for (const AclEntry& entry : entries) {
-    auto* out = wire_AclRequest_add_entries(request, arena);
-    wire_AclEntry_set_kind(out, std::to_underlying(entry.kind));
-    wire_AclEntry_set_scope(out, entry.is_default ? 1 : 0);
-    wire_AclEntry_set_rights(out, entry.rights);
-    if (!entry.name.empty()) wire_AclEntry_set_name(out, to_wire(entry.name));
-  }
-  return decode_nothing(channel_.call({.name = "setAcl", .effect = Effect::repeatable_change},
-                                      arena.serialize(wire_AclRequest_serialize, request)));
+  return send_acl(channel_, "setAcl", path, entries);
+}
+
+Future<void> NameNode::edit_acl(std::string_view path, AclEdit edit,
+                                std::span<const AclEntry> entries) {
+  return send_acl(channel_, acl_edit_name(edit), path, entries);
 }
 
 Future<void> NameNode::remove_acl(std::string_view path) {
@@ -131,11 +151,26 @@ Future<void> NameNode::set_extended_attribute(std::string_view path,
   wire_SetExtendedAttributeRequest_set_path(request, to_wire(path));
   auto* out = wire_SetExtendedAttributeRequest_mutable_attribute(request, arena);
   fill_name(out, attribute.name);
-  wire_ExtendedAttribute_set_value(out, to_wire(attribute.value));
+  // Some attributes are mere marks, and the server refuses even an empty value for them.
+  if (!attribute.value.empty()) wire_ExtendedAttribute_set_value(out, to_wire(attribute.value));
   wire_SetExtendedAttributeRequest_set_flags(request, new_or_not);
   return decode_nothing(
       channel_.call({.name = "setXAttr", .effect = Effect::at_most_once},
                     arena.serialize(wire_SetExtendedAttributeRequest_serialize, request)));
+}
+
+Future<std::string> NameNode::extended_attribute(std::string_view path, std::string_view name) {
+  return decode(name_attribute(channel_, {.name = "getXAttrs"}, path, name),
+                wire_ExtendedAttributesReply_parse_ex,
+                [](const wire_ExtendedAttributesReply* reply) {
+                  const std::vector<ExtendedAttribute> found = attributes_of(reply);
+                  return found.empty() ? std::string() : found.front().value;
+                });
+}
+
+Future<void> NameNode::remove_extended_attribute(std::string_view path, std::string_view name) {
+  return decode_nothing(name_attribute(
+      channel_, {.name = "removeXAttr", .effect = Effect::at_most_once}, path, name));
 }
 
 }  // namespace howdah::hadoop

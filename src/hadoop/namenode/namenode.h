@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/acl.h"
+#include "base/acl_edit.h"
+#include "base/usage.h"
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
 #include "hadoop/erasure/policy.h"
@@ -79,6 +81,11 @@ struct NewFile {
   bool replicated = false;
 };
 
+struct Zone {
+  std::int64_t id = 0;
+  std::string root;
+};
+
 /// The calls of Hadoop's ClientProtocol, one method each, with no logic of their own. Thread-safe.
 class NameNode {
  public:
@@ -123,6 +130,23 @@ class NameNode {
   Future<void> remove_acl(std::string_view path);
   Future<std::vector<ExtendedAttribute>> extended_attributes(std::string_view path);
   Future<void> set_extended_attribute(std::string_view path, const ExtendedAttribute& attribute);
+  Future<void> edit_acl(std::string_view path, AclEdit edit, std::span<const AclEntry> entries);
+  Future<std::string> extended_attribute(std::string_view path, std::string_view name);
+  Future<void> remove_extended_attribute(std::string_view path, std::string_view name);
+
+  // Space, snapshots and upkeep (upkeep_calls.cc). store/hdfs_features.h says what they do.
+
+  Future<Usage> summary(std::string_view path);
+  Future<Usage> quota_usage(std::string_view path);
+  Future<Capacity> capacity();
+  Future<std::string> create_snapshot(std::string_view path, std::string_view name);
+  Future<void> delete_snapshot(std::string_view path, std::string_view name);
+  Future<void> rename_snapshot(std::string_view path, std::string_view from, std::string_view to);
+  Future<bool> set_replication(std::string_view path, std::uint16_t replicas);
+  Future<bool> truncate(std::string_view path, std::uint64_t length);
+  Future<void> check_access(std::string_view path, std::uint8_t rights);
+  /// The next few encryption zones, in the order of their ids.
+  Future<std::vector<Zone>> zones_after(std::int64_t id);
 
   // Files and their blocks (file_calls.cc).
 

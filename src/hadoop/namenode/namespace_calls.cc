@@ -33,7 +33,8 @@ Entry entry_of(const wire_Status* status) {
           .id = wire_Status_id(status),
           .accessed = Timestamp(Duration(wire_Status_accessed(status))),
           .block_size = wire_Status_block_size(status),
-          .has_acl = (wire_Mode_bits(wire_Status_mode(status)) & acl_bit) != 0};
+          .has_acl = (wire_Status_flags(status) & 1U) != 0 ||
+                     (wire_Mode_bits(wire_Status_mode(status)) & acl_bit) != 0};
 }
 
 Future<std::optional<Entry>> decode_entry(Future<std::string> reply) {

@@ -71,6 +71,11 @@ class Copier::Turn {
 void Copier::copy(const SourceFile& source, const Location& to, StagedOptions options,
                   std::string_view trailer) {
   options.create.permissions = source.permissions();
+  copy_as(source, to, options, trailer);
+}
+
+void Copier::copy_as(const SourceFile& source, const Location& to, const StagedOptions& options,
+                     std::string_view trailer) {
   bool joins = false;
   const auto write = [&](bool may_join) {
     const std::unique_ptr<Writer> writer = create_staged(*to.store, to.path, options);

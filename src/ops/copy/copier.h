@@ -25,6 +25,9 @@ class Copier {
   /// permission that the source lacks. Errors are those of `create_staged`, and `changed`.
   void copy(const SourceFile& source, const Location& to, StagedOptions options,
             std::string_view trailer = {});
+  /// The same with the permissions that `options` give, whatever those of the source.
+  void copy_as(const SourceFile& source, const Location& to, const StagedOptions& options,
+               std::string_view trailer = {});
 
   /// Adds `source` to the end of `writer`, which has part of it if this throws.
   void append(const SourceFile& source, Writer& writer);

@@ -85,6 +85,12 @@ void Walker::skip_rest(std::size_t depth) {
   }
 }
 
+std::span<const Entry> Walker::upcoming(std::size_t depth) const {
+  const Level& level = levels_.at(depth - 1);
+  const std::span entries(level.listing.entries);
+  return entries.subspan(std::min(level.index, entries.size()));
+}
+
 /// Reads the root. Returns whether it has a step.
 bool Walker::start() {
   std::optional<Result<DeepPage>> tree;

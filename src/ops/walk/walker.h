@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -77,6 +78,9 @@ class Walker {
 
   /// Passes over what is left in the entered directory at `depth`. The `leaving` steps still come.
   void skip_rest(std::size_t depth);
+
+  /// What is known already of the entries that follow the last step at `depth` in its directory.
+  [[nodiscard]] std::span<const Entry> upcoming(std::size_t depth) const;
 
  private:
   /// A directory that has been entered and not yet left.

@@ -13,6 +13,7 @@
 #include "store/hdfs/hdfs_locations.h"
 #include "store/hdfs/hdfs_paths.h"
 #include "store/hdfs/hdfs_tokens.h"
+#include "store/hdfs/rpc_features.h"
 
 namespace howdah {
 namespace {
@@ -36,7 +37,8 @@ class HdfsStore final : private HdfsCalls,
                         public Store,
                         public BatchListing,
                         public BlockLocations,
-                        public HdfsAttributes {
+                        public HdfsAttributes,
+                        public RpcFeatures {
  public:
   using Pages = std::vector<Result<Page>>;
 
@@ -44,6 +46,7 @@ class HdfsStore final : private HdfsCalls,
       : HdfsCalls(std::make_shared<hadoop::Cluster>(settings_of(options)),
                   options.prefix.empty() ? "hdfs://" + options.authority : options.prefix),
         HdfsAttributes(static_cast<const HdfsCalls&>(*this)),
+        RpcFeatures(static_cast<const HdfsCalls&>(*this)),
         options_(options) {}
 
   [[nodiscard]] std::string url(std::string_view path) const override { return full_name(path); }

@@ -4,6 +4,7 @@
 #include "base/worker_pool.h"
 #include "store/hdfs/hdfs_paths.h"
 #include "store/webhdfs/changes.h"
+#include "store/webhdfs/features.h"
 #include "store/webhdfs/listing.h"
 #include "store/webhdfs/reader.h"
 #include "store/webhdfs/tokens.h"
@@ -17,7 +18,7 @@ namespace {
 constexpr std::size_t parallel_transfers = 16;
 
 /// A request takes a connection to itself, so each call in flight is a thread.
-class WebHdfsStore final : public Store, public BlockLocations {
+class WebHdfsStore : public Store, public BlockLocations {
  public:
   explicit WebHdfsStore(const StoreRequest& request)
       : request_(request),
@@ -128,7 +129,7 @@ class WebHdfsStore final : public Store, public BlockLocations {
 
   std::string web_url(const std::string& path) override { return site_->service().web_url(path); }
 
- private:
+ protected:
   Service& service_for(const std::string& path) {
     throw_if_cancelled();
     require_hdfs_name(path);
@@ -182,15 +183,28 @@ class WebHdfsStore final : public Store, public BlockLocations {
     });
   }
 
+ private:
   StoreRequest request_;
   const std::shared_ptr<Site> site_;
   PerProcess<TrashRoots> trash_roots_;
   PerProcess<WorkerPool> calls_;
 };
 
+/// What Hadoop serves, and Azure's Data Lake does not.
+class HadoopWebStore final : public WebHdfsStore, public Features {
+ public:
+  using WebHdfsStore::WebHdfsStore;
+
+ private:
+  Future<Json> ask(const std::string& path, std::function<Json(Service&)> work) override {
+    return start(path, Ancestors::must_exist, std::move(work));
+  }
+};
+
 }  // namespace
 }  // namespace howdah::webhdfs
 
 std::shared_ptr<howdah::Store> howdah::make_webhdfs_store(const StoreRequest& request) {
-  return std::make_shared<webhdfs::WebHdfsStore>(request);
+  if (request.scheme == "adl") return std::make_shared<webhdfs::WebHdfsStore>(request);
+  return std::make_shared<webhdfs::HadoopWebStore>(request);
 }

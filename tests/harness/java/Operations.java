@@ -45,12 +45,14 @@ import org.apache.hadoop.hdfs.protocol.ErasureCodingPolicy;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.hadoop.hdfs.protocol.LocatedBlock;
 import org.apache.hadoop.hdfs.tools.NNHAServiceTarget;
+import org.apache.hadoop.hdfs.tools.DFSAdmin;
 import org.apache.hadoop.io.erasurecode.ECSchema;
 import org.apache.hadoop.ipc.RPC;
 import org.apache.hadoop.security.Credentials;
 import org.apache.hadoop.security.token.Token;
 import org.apache.hadoop.security.token.delegation.AbstractDelegationTokenIdentifier;
 import org.apache.hadoop.util.DataChecksum;
+import org.apache.hadoop.util.Tool;
 import org.apache.hadoop.util.ToolRunner;
 
 /** One request to the oracle. Each public method is an operation; oracle.py documents them. */
@@ -334,13 +336,16 @@ public final class Operations {
   public Map<String, Object> shell() throws Exception {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     PrintStream log = System.err;
-    PrintStream capture = new PrintStream(output, true, StandardCharsets.UTF_8);
-    System.setOut(capture);
-    System.setErr(capture);
+    ByteArrayOutputStream errors = has("apart") ? new ByteArrayOutputStream() : output;
+    System.setOut(new PrintStream(output, true, StandardCharsets.UTF_8));
+    System.setErr(new PrintStream(errors, true, StandardCharsets.UTF_8));
     try {
       String[] arguments = texts("arguments").toArray(String[]::new);
-      int status = ToolRunner.run(new Configuration(CONF), new FsShell(), arguments);
-      return Map.of("status", status, "output", output.toString(StandardCharsets.UTF_8));
+      Tool tool = has("admin") ? new DFSAdmin() : new FsShell();
+      return Map.of(
+          "status", ToolRunner.run(new Configuration(CONF), tool, arguments),
+          "output", output.toString(StandardCharsets.UTF_8),
+          "errors", errors.toString(StandardCharsets.UTF_8));
     } finally {
       System.setOut(log);
       System.setErr(log);

@@ -1,0 +1,1 @@
+"""Tests of `howdah dfs` against Hadoop's own shell and its suites."""
