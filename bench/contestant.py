@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from bench.jobs import Job, Kind
+from bench.jobs import ON_STANDARD_INPUT, Job, Kind
 from bench.results import Role, Sample
 from bench.stage import Stage
 from tools.workspace import built_program
@@ -62,13 +62,13 @@ class Command(Contestant):
 
     @abstractmethod
     def command(self, job: Job) -> list[str]:
-        """Kind.PIPE gets its source on standard input, and Kind.READ's output is discarded."""
+        """The source is on standard input for ON_STANDARD_INPUT; Kind.READ's output is discarded."""
 
     def run(self, job: Job) -> Run:
         output, report = self.stage.scratch / "output", self.stage.scratch / "measured"
         measure = [str(built_program("bench_measure")), str(report), str(job.time_limit)]
         with (
-            open(job.source if job.kind == Kind.PIPE else "/dev/null", "rb") as stdin,
+            open(job.source if job.kind in ON_STANDARD_INPUT else "/dev/null", "rb") as stdin,
             open("/dev/null" if job.kind == Kind.READ else output, "wb") as stdout,
         ):
             process = subprocess.run(

@@ -18,6 +18,7 @@ class Kind(StrEnum):
     PIPE = auto()  #: The same, where the file comes on standard input.
     GET_FILES = auto()  #: Copy a directory of files to the local disk.
     PUT_FILES = auto()  #: Copy a local directory of files to the cluster.
+    MESSAGES = auto()  #: Each `body` in local JSON Lines, as a line of the file named `sensor`.
     EXTRACT = auto()  #: A local CSV file's rows, in order, to another.
     LOAD = auto()  #: A local CSV file's rows, in any order, to a local directory of gzip files.
     LOAD_TEXT = auto()  #: The rows of a local directory of CSV files, to CSV on the cluster.
@@ -48,10 +49,11 @@ TABLES_ON_CLUSTER = frozenset(
     {Kind.LOAD_TEXT, Kind.LOAD_PARQUET, Kind.EXTRACT_TEXT, Kind.EXTRACT_PARQUET}
 )
 WITH_DATABASE = frozenset({Kind.FROM_DATABASE, Kind.TO_DATABASE})
+ON_STANDARD_INPUT = frozenset({Kind.PIPE, Kind.MESSAGES})
 #: What an HDFS client can be expected to do.
 ON_CLUSTER = (
     frozenset(Kind)
     - TABLES_ON_CLUSTER
     - WITH_DATABASE
-    - {Kind.INFO, Kind.PIPE, Kind.EXTRACT, Kind.LOAD}
+    - {Kind.INFO, Kind.PIPE, Kind.MESSAGES, Kind.EXTRACT, Kind.LOAD}
 )

@@ -8,6 +8,7 @@ from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, p
 _ALL: list[type[Contestant]] = [
     howdah.HowdahCommand,
     howdah.HowdahShell,
+    howdah.HowdahJob,
     howdah.HowdahApi,
     hdfs_native.HdfsNative,
     hdfs_native.HdfsNativeWarm,

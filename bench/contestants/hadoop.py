@@ -64,7 +64,7 @@ class Shell(Command):
 
 class JavaApi(Warm):
     name = "java-api"
-    kinds = ON_CLUSTER
+    kinds = ON_CLUSTER | {Kind.MESSAGES}
     _walk = "plain"
 
     def install(self) -> str:

@@ -1,6 +1,6 @@
 """howdah with its defaults: the command, and the library in a warm process."""
 
-import shlex
+import json
 import subprocess
 from pathlib import Path
 
@@ -18,19 +18,8 @@ def _version() -> str:
     return subprocess.check_output([built_program("howdah"), "--version"], text=True).strip()
 
 
-def _pipeline(first: list[str], second: list[str]) -> list[str]:
-    return ["bash", "-o", "pipefail", "-c", f"{shlex.join(first)} | {shlex.join(second)}"]
-
-
 def _copy(howdah: str, source: str, target: str, mode: str = "create") -> list[str]:
     return [howdah, "write", target, "--body-from", source, "--mode", mode]
-
-
-def _copy_files(howdah: str, source: str, target: str) -> list[str]:
-    if not (source.startswith("hdfs:") or target.startswith("hdfs:")):
-        return [howdah, "copy", source, target]
-    write = [*_copy(howdah, "${path}", target + "/${name}"), "--stdin"]
-    return _pipeline([howdah, "list", source], write)
 
 
 def _load(howdah: str, job: Job) -> list[str]:
@@ -69,9 +58,12 @@ class HowdahCommand(Command):
             case Kind.PIPE:
                 return [howdah, "write", remote_target, "--mode", "create"]
             case Kind.GET_FILES:
-                return _copy_files(howdah, remote_source, local_target)
+                return [howdah, "copy", remote_source, local_target]
             case Kind.PUT_FILES:
-                return _copy_files(howdah, local_source, remote_target)
+                return [howdah, "copy", local_source, remote_target]
+            case Kind.MESSAGES:
+                template = remote_target + "/${sensor}"
+                return [howdah, "write", template, "--stdin", "--separator", "\n"]
             case Kind.EXTRACT:
                 return [howdah, "extract", local_source, "--null", NULL, "--output", job.target]
             case Kind.LOAD:
@@ -102,6 +94,30 @@ class HowdahShell(Command):
 
     def command(self, job: Job) -> list[str]:
         return [str(built_program("howdah")), "dfs", *shell_arguments(job)]
+
+
+class HowdahJob(Command):
+    """The same work as the steps of `howdah run`."""
+
+    name = "howdah-job"
+    role = Role.HOWDAH
+    kinds = frozenset({Kind.GET_FILES, Kind.PUT_FILES, Kind.MESSAGES})
+
+    def install(self) -> str:
+        return _version()
+
+    def command(self, job: Job) -> list[str]:
+        source, target = job.url + job.source, job.url + job.target
+        step = {
+            Kind.GET_FILES: {"copy": {"source": source, "dest": f"file:{job.target}"}},
+            Kind.PUT_FILES: {"copy": {"source": f"file:{job.source}", "dest": target}},
+            Kind.MESSAGES: {
+                "write": {"path": target + "/${sensor}", "stdin": "true", "separator": "\n"}
+            },
+        }[job.kind]
+        file = self.stage.scratch / "job.yaml"
+        file.write_text(json.dumps({"steps": [{"name": "timed", **step}]}))
+        return [str(built_program("howdah")), "run", str(file)]
 
 
 class HowdahApi(Warm):

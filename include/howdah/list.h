@@ -27,6 +27,11 @@ struct ListOptions {
   /// Takes ages from the last parts of paths, such as "dt=%Y-%m-%d" or "year=%Y/month=%m", and not
   /// from modification times. A period counts by its end, and what does not fit is never given.
   std::string date_from;
+  /// A local file that remembers what was given, so that each run gives only finished files that
+  /// are new or have changed. One counts as given once the callback has returned.
+  std::string state;
+  /// Looks again and again until something matches, and after this long throws `not_found`.
+  std::optional<std::chrono::milliseconds> wait;
 };
 
 /// Calls `on_entry` for each entry, on this thread and as they arrive: in the store's name order,

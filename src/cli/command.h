@@ -23,11 +23,24 @@
 #include <vector>
 
 #include "cli/table.h"
-#include "ops/options/declaration.h"
+#include "ops/options/binding.h"
 
 namespace howdah::cli {
 
 class Invocation;
+
+/// What a job must know of a command to run it as a step.
+struct StepTraits {
+  /// Throws for options that are wrong, and touches nothing. Without it, the command is no step.
+  void (*check)(const Invocation& call) = nullptr;
+  /// What `run --validate` calls in place of `run`, unless that changes nothing or has a `dry-run`.
+  void (*rehearse)(Invocation& call) = nullptr;
+  /// Whether, without messages, it reads all of its input as one text.
+  bool (*takes_text)(const OptionValues& values) = [](const OptionValues&) { return false; };
+  /// Whether it prints to `Invocation::text`, in place of results.
+  bool (*gives_text)(const OptionValues& values, bool reads_messages) = [](const OptionValues&,
+                                                                           bool) { return false; };
+};
 
 struct Command {
   /// One line for the list of commands.
@@ -47,6 +60,7 @@ struct Command {
   std::string (*table_row)(const Message& result) = entry_row;
   /// What it throws ends the run, with the exit status of the error's code.
   void (*run)(Invocation& call) = nullptr;
+  StepTraits step;
 };
 
 Command list_command();
@@ -59,6 +73,7 @@ Command extract_command();
 Command load_command();
 Command splits_command();
 Command dfs_command();
+Command run_command();
 Command token_command();
 Command connection_command();
 Command doctor_command();

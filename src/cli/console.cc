@@ -17,11 +17,14 @@ Console::Console(std::span<const std::string> arguments, const Report& report)
       out_([this](std::string_view text) { print(text); }) {}
 
 void Console::note(std::string_view text) {
-  const std::string line = fmt::format("howdah: {}\n", terminal_safe(secrets_.hide(text)));
+  tell(fmt::format("howdah: {}\n", terminal_safe(secrets_.hide(text))));
+}
+
+void Console::tell(std::string_view lines) {
   const auto hidden = progress_.hide();
   const CleanupScope cleanup;
   // There is nowhere left to say that standard error cannot be written.
-  std::ignore = attempt([&] { write_all(STDERR_FILENO, line, "standard error"); });
+  std::ignore = attempt([&] { write_all(STDERR_FILENO, lines, "standard error"); });
 }
 
 void Console::print(std::string_view text) {

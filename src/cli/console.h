@@ -24,6 +24,8 @@ class Console {
 
   /// Prints one line on standard error, without secrets or control characters.
   void note(std::string_view text);
+  /// Prints lines of the program's own on standard error, as they are.
+  void tell(std::string_view lines);
 
  private:
   void print(std::string_view text);

@@ -59,17 +59,27 @@ std::optional<std::string> last_value(const OptionValues& values, std::string_vi
   return given == values.end() ? std::nullopt : std::optional(given->second.back());
 }
 
+bool has_flag(const OptionValues& values, std::string_view name) {
+  return parse_flag(last_value(values, name).value_or("false"));
+}
+
 Invocation::Invocation(const Command& command, OptionValues values, Console& console,
-                       Report& report)
+                       Report& report, const Placement* placement)
     : command_(&command),
       values_(std::move(values)),
       console_(&console),
       report_(&report),
-      client_(options(client_declaration())),
-      format_(choose_format(command, values_, console.out_is_terminal())),
-      reads_messages_(command.always_reads_messages ||
-                      parse_flag(last_value(values_, "stdin").value_or("false"))),
+      placement_(placement),
+      message_(placement != nullptr ? &placement->headers : &no_headers_),
+      client_(placement != nullptr
+                  ? placement->client
+                  : Client(Binding(client_declaration(), values_, false).options())),
+      format_(choose_format(command, values_, out_is_terminal())),
+      reads_messages_(placement != nullptr
+                          ? placement->reads_messages
+                          : command.always_reads_messages || has_flag(values_, "stdin")),
       rows_([this](std::string_view lines) { print_rows(lines); }) {
+  if (placement != nullptr) return;
   // `write --lines` has messages too.
   if (reads_messages_ || values_.contains("lines")) {
     refuse_client_templates(values_);
@@ -78,17 +88,44 @@ Invocation::Invocation(const Command& command, OptionValues values, Console& con
   }
 }
 
-LineInput& Invocation::input() { return input_ ? *input_ : input_.emplace(STDIN_FILENO); }
+bool Invocation::awaits_options() const {
+  const auto is_template = [](const std::string& text) { return text.contains("${"); };
+  return reads_messages_ && std::ranges::any_of(values_, [&](const auto& option) {
+           return option.first != command_->options.front()->front().name &&
+                  std::ranges::any_of(option.second, is_template);
+         });
+}
+
+void Invocation::for_each_message(const std::function<void(const Message&)>& handle) {
+  if (!reads_messages_) return handle(message());
+  MessagePipeline(input(), router()).run_each([&](const Message& each) {
+    const Message* const outer = std::exchange(message_, &each);
+    Result<void> handled = attempt([&] { handle(each); });
+    message_ = outer;
+    unwrap(std::move(handled));
+  });
+}
+
+int Invocation::input_fd() const {
+  return placement_ != nullptr ? placement_->input : STDIN_FILENO;
+}
+
+LineInput& Invocation::input() { return input_ ? *input_ : input_.emplace(input_fd()); }
 
 MessageRouter& Invocation::router() {
   if (router_) return *router_;
   MessageRouter::Hooks hooks{
       .on_first_failure = [this](const Error& error) { failed(error); },
       .hide_secrets = [this](const Error& error) { return console_->secrets().hide(error); }};
-  return router_.emplace(options(message_declaration()), results(), STDIN_FILENO, std::move(hooks));
+  if (placement_ != nullptr) hooks = placement_->hooks;
+  Binding given(message_declaration(), values_, placement_ != nullptr);
+  return router_.emplace(
+      given.for_message(placement_ != nullptr ? placement_->headers : no_headers_), results(),
+      input_fd(), std::move(hooks));
 }
 
 void Invocation::note(std::string_view text) {
+  if (placement_ != nullptr) return placement_->note(text);
   // On a terminal, what was printed before the note should stand before it.
   if (out_is_terminal()) {
     rows_.flush();
@@ -97,7 +134,12 @@ void Invocation::note(std::string_view text) {
   console_->note(text);
 }
 
+void Invocation::failed_in_result(const Error& error) {
+  placement_ != nullptr ? router().count_failure(message(), error) : failed(error);
+}
+
 void Invocation::failed(const Error& error) {
+  if (placement_ != nullptr) return router().fail(message(), error);
   if (!report_->error) report_->error = error;
   note(error.message());
 }
@@ -106,6 +148,7 @@ void Invocation::finish() {
   if (router_) router_->flush();
   rows_.flush();
   out().flush();
+  if (placement_ != nullptr) return text().flush();
   if (router_ && router_->failures() > 1) {
     note(fmt::format("{} messages failed", router_->failures()));
   }

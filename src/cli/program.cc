@@ -65,12 +65,12 @@ class Program {
       fail(ErrorCode::usage, "name a command");
     }
     if (!answer_about_program(arguments_, console_.out())) {
-      run_command(find_command(arguments_.front()));
+      execute(find_command(arguments_.front()));
     }
     console_.out().flush();
   }
 
-  void run_command(const RegisteredCommand& registered) {
+  void execute(const RegisteredCommand& registered) {
     const Command command = registered.make();
     const std::vector<FlagGroup> groups = flag_groups(command);
     Result<OptionValues> values =

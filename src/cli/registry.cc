@@ -19,6 +19,8 @@ std::span<const RegisteredCommand> registered_commands() {
       {.name = "splits", .make = splits_command},
       // Hadoop's shell.
       {.name = "dfs", .make = dfs_command},
+      // Jobs.
+      {.name = "run", .make = run_command},
       // Clusters.
       {.name = "token", .make = token_command},
       {.name = "connection", .make = connection_command},

@@ -13,6 +13,7 @@
 #include "connection/schemes.h"
 #include "connection/uri.h"
 #include "store/local/local_store.h"
+#include "store/read_only_store.h"
 
 namespace howdah {
 namespace {
@@ -314,8 +315,10 @@ Location Connections::resolve(std::string_view path, Intent intent) {
   }();
   // What is changed or deleted must never be chosen by a stale read.
   location.store->require(intent == Intent::read ? Freshness::as_of_now : Freshness::always);
-  return location;
+  return guard_ ? guard_(location) : location;
 }
+
+void Connections::make_read_only() { guard_ = make_read_only_guard(); }
 
 ClusterSource Connections::source_of(std::string_view path) const {
   return state_->source_of(parse_uri(path).scheme);

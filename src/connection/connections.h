@@ -43,6 +43,10 @@ class Connections {
   /// Contacts no server. The same store is returned for every path of one file system.
   Location resolve(std::string_view path, Intent intent);
 
+  /// From now on, nothing can be changed through what `resolve` gives. Not thread-safe.
+  void make_read_only();
+  [[nodiscard]] bool is_read_only() const { return static_cast<bool>(guard_); }
+
   /// What `resolve` would use for `path`. It reads no Hadoop configuration.
   [[nodiscard]] ClusterSource source_of(std::string_view path) const;
   /// The saved connections in use, unless a path has also needed the client's own options.
@@ -51,6 +55,7 @@ class Connections {
  private:
   class State;
   std::unique_ptr<State> state_;
+  std::function<Location(const Location&)> guard_;
 };
 
 }  // namespace howdah

@@ -1,3 +1,6 @@
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.FileInputStream;
@@ -7,8 +10,11 @@ import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -73,6 +79,7 @@ public final class JavaApi {
       case "put" -> put(new File(source), new Path(target));
       case "get_files" -> getFiles(new Path(source), new File(target));
       case "put_files" -> putFiles(new File(source), new Path(target));
+      case "messages" -> writeMessages(new File(source), new Path(target));
       default -> throw new IllegalArgumentException("unknown job " + kind);
     };
   }
@@ -140,6 +147,37 @@ public final class JavaApi {
       copies.add(pool.submit(() -> put(file, new Path(target, file.getName()))));
     }
     return total(copies);
+  }
+
+  /** One loop over open streams, which are never synced. */
+  private long writeMessages(File source, Path target) throws IOException {
+    Map<String, OutputStream> streams = new HashMap<>();
+    long count = 0;
+    try (JsonParser json = new JsonFactory().createParser(source)) {
+      for (; json.nextToken() != null; count++) {
+        String sensor = null;
+        String body = null;
+        for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
+          String value = json.nextTextValue();
+          if (key.equals("sensor")) {
+            sensor = value;
+          } else if (key.equals("body")) {
+            body = value;
+          }
+        }
+        OutputStream stream = streams.get(sensor);
+        if (stream == null) {
+          stream = new BufferedOutputStream(fs.create(new Path(target, sensor), false), 1 << 16);
+          streams.put(sensor, stream);
+        }
+        stream.write(body.getBytes(StandardCharsets.UTF_8));
+        stream.write('\n');
+      }
+    }
+    for (OutputStream stream : streams.values()) {
+      stream.close();
+    }
+    return count;
   }
 
   private static long total(List<Future<Long>> copies) throws Exception {

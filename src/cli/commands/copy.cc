@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/invocation.h"
+#include "connection/connections.h"
 #include "ops/walk/walker.h"
 
 namespace howdah::cli {
@@ -22,13 +23,18 @@ void print(Invocation& call, const Message& message, const CopyResult& result) {
   if (!result.trash.empty()) json.field("trash", result.trash);
   if (result.error) json.field("error", *result.error);
   call.results().end_line(json);
-  if (result.error && !ends_walk(*result.error)) call.failed(*result.error);
+  if (result.error && !ends_walk(*result.error)) call.failed_in_result(*result.error);
   if (result.status == CopyStatus::copied || result.status == CopyStatus::moved)
     call.report().add(1, 0);
 }
 
 void run(Invocation& call) {
   call.for_each(copy_declaration(), [&](CopyOptions options, const Message& message) {
+    // A store that is guarded shows no attributes to set.
+    if (call.client().connections().is_read_only()) {
+      options.preserve = false;
+      options.not_preserved.clear();
+    }
     options.progress = [&](std::uint64_t bytes) { call.report().add(0, bytes); };
     copy_all(call.client(), options,
              [&](const CopyResult& result) { print(call, message, result); });
@@ -49,7 +55,9 @@ resumes. A file that differs is a failure unless --update is given.
   howdah copy /logs s3a://archive/logs --older-than 30d --move --bandwidth 50M)",
       .options = {&copy_declaration().specs()},
       .takes_messages = true,
-      .run = run};
+      .run = run,
+      .step = {
+          .check = [](const Invocation& call) { std::ignore = call.options(copy_declaration()); }}};
 }
 
 }  // namespace howdah::cli

@@ -1,5 +1,4 @@
-#include <unistd.h>
-
+#include <array>
 #include <cstdlib>
 
 #include "base/text.h"
@@ -29,26 +28,34 @@ void delete_piped(Invocation& call) {
     fail(ErrorCode::usage, "--max-files counts the whole run, so it cannot come from a header");
   }
   delete_messages(
-      call.client(), options, STDIN_FILENO, call.router(),
+      call.client(), options, call.input_fd(), call.router(),
       [&](const DeleteResult& result) { count(call, result); }, on_no_match(call));
 }
 
 void delete_named(Invocation& call) {
-  const Message no_headers;
   // The last of these is thrown, for the exit status of a missing path.
   std::optional<Error> missing;
   const auto print = [&](const DeleteResult& result) {
-    write_delete_result(call.results(), no_headers, result);
+    write_delete_result(call.results(), call.message(), result);
     count(call, result);
     if (!result.error || ends_walk(*result.error)) return;
     if (result.status != DeleteStatus::not_found) {
-      call.failed(*result.error);
+      call.failed_in_result(*result.error);
     } else if (const std::optional<Error> earlier = std::exchange(missing, result.error)) {
       call.note(earlier->message());
     }
   };
   delete_all(call.client(), call.options(delete_declaration()), print, on_no_match(call));
   if (missing) throw Error(*missing);
+}
+
+void rehearse_restore(Invocation& call) {
+  call.for_each_message([&](const Message& message) {
+    constexpr std::array<std::string_view, 1> own_keys{"status"};
+    const bool is_trashed = message.header("trash") || message.header("status") == "would-delete";
+    JsonWriter json = begin_result(call.results(), message, own_keys);
+    call.results().end_line(json.field("status", is_trashed ? "would-restore" : "skipped"));
+  });
 }
 
 std::string row(const Message& result) {
@@ -73,9 +80,11 @@ can bring them back. No directory is deleted without --recursive or --contents.
       .options = {&delete_declaration().specs()},
       .takes_messages = true,
       .table_row = row,
-      .run = [](Invocation& call) {
-        call.reads_messages() ? delete_piped(call) : delete_named(call);
-      }};
+      .run =
+          [](Invocation& call) { call.reads_messages() ? delete_piped(call) : delete_named(call); },
+      .step = {.check = [](const Invocation& call) {
+        std::ignore = call.options(delete_declaration());
+      }}};
 }
 
 Command restore_command() {
@@ -89,12 +98,14 @@ Command restore_command() {
       .takes_messages = true,
       .always_reads_messages = true,
       .table_row = row,
-      .run = [](Invocation& call) {
-        restore_messages(call.client(), call.input(), call.router(), [&](const Message& line) {
-          const std::string size(line.header("size").value_or("0"));
-          call.report().add(1, std::strtoull(size.c_str(), nullptr, 10));
-        });
-      }};
+      .run =
+          [](Invocation& call) {
+            restore_messages(call.client(), call.input(), call.router(), [&](const Message& line) {
+              const std::string size(line.header("size").value_or("0"));
+              call.report().add(1, std::strtoull(size.c_str(), nullptr, 10));
+            });
+          },
+      .step = {.check = [](const Invocation&) {}, .rehearse = rehearse_restore}};
 }
 
 }  // namespace howdah::cli

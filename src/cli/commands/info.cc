@@ -40,7 +40,7 @@ void check_usage(const Invocation& call, InfoFormat format) {
     return last_value(call.values(), name).value_or("").contains("${");
   };
   if (!is_template("group") && !is_template("top")) {
-    check_info_layout(call.binding(info_declaration()).options(), format);
+    check_info_layout(call.options(info_declaration()), format);
   }
 }
 
@@ -65,7 +65,8 @@ Command info_command() {
           .options = {&info_declaration().specs()},
           .formats = {"table", "jsonl", "nifi-content", "nifi-attributes", "ncdu"},
           .takes_messages = true,
-          .run = run};
+          .run = run,
+          .step = {.check = [](const Invocation& call) { check_usage(call, format_of(call)); }}};
 }
 
 }  // namespace howdah::cli

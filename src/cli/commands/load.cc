@@ -1,12 +1,19 @@
-#include "howdah/load.h"
+#include "ops/load/load.h"
+
+#include <algorithm>
+#include <array>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/invocation.h"
+#include "connection/connections.h"
 #include "ops/table/options.h"
 
 namespace howdah::cli {
 namespace {
+
+constexpr std::array<std::string_view, 7> own_keys{"path",  "status", "rows", "rejected",
+                                                   "bytes", "files",  "trash"};
 
 void print_for_people(const LoadResult& result, Output& out) {
   const auto plural = [](std::uint64_t count) { return count == 1 ? "" : "s"; };
@@ -18,38 +25,75 @@ void print_for_people(const LoadResult& result, Output& out) {
   }
 }
 
-void print_json(const LoadResult& result, Output& out) {
-  JsonWriter json(out.buffer());
-  json.begin_object()
-      .field("path", result.path)
-      .field("status", "loaded")
-      .field("rows", result.rows);
+void print_json(const LoadResult& result, const Message& message, Output& out) {
+  JsonWriter json = begin_result(out, message, own_keys);
+  json.field("path", result.path).field("status", "loaded").field("rows", result.rows);
   if (result.rejected > 0) json.field("rejected", result.rejected);
   json.field("bytes", result.bytes).key("files").begin_array();
   for (const std::string& name : result.files) json.value(name);
-  json.end_array().field_or_null("trash", result.trash).end_object().end_line();
+  out.end_line(json.end_array().field_or_null("trash", result.trash));
 }
 
-void run(Invocation& call) {
-  LoadOptions options = call.options(load_declaration());
+LoadOptions with_names_split(LoadOptions options) {
   split_names(options.columns);
   split_names(options.partition_by);
+  return options;
+}
+
+bool takes_text(const OptionValues& values) {
+  const auto inputs = values.find("input");
+  return inputs == values.end() ? !values.contains("from")
+                                : std::ranges::contains(inputs->second, "-");
+}
+
+TextSource source_of(const Invocation& call) {
+  if (call.placement() == nullptr) return {};
+  return [&call](std::span<char> buffer) {
+    if (call.reads_messages()) fail(ErrorCode::bad_input, "a header cannot make '-' an input");
+    return read_some(call.input_fd(), buffer, "the input");
+  };
+}
+
+void load_one(Invocation& call, const LoadOptions& given, const Message& message) {
+  LoadOptions options = with_names_split(given);
+  const std::uint64_t rows_before = call.report().count;
+  const std::uint64_t bytes_before = call.report().bytes;
   options.progress = [&](std::uint64_t rows, std::uint64_t bytes) {
     call.report().add(rows, bytes);
   };
-  const Result<LoadResult> loaded = attempt([&] { return load(call.client(), options); });
+  const Result<LoadResult> loaded =
+      attempt([&] { return load(call.client(), options, source_of(call)); });
   // Rows that were read but not committed do not count.
-  call.report().count = loaded ? loaded->rows : 0;
-  call.report().bytes = loaded ? loaded->bytes : 0;
+  call.report().count = rows_before + (loaded ? loaded->rows : 0);
+  call.report().bytes = bytes_before + (loaded ? loaded->bytes : 0);
   const LoadResult result = unwrap(loaded);
   call.report().path = result.path;
-  (call.out_is_terminal() ? print_for_people : print_json)(result, call.out());
+  call.out_is_terminal() ? print_for_people(result, call.out())
+                         : print_json(result, message, call.out());
   if (result.rejected > 0) call.note(rejects_note(options, result.rejected));
   if (!result.held_back.empty()) call.note(result.held_back);
   if (result.warning) {
     call.note(fmt::format("the load is complete, but tidying up is left to the next one: {}",
                           result.warning->message()));
   }
+}
+
+void run(Invocation& call) {
+  call.for_each(load_declaration(), std::bind_front(load_one, std::ref(call)));
+}
+
+void check(const Invocation& call) {
+  const LoadOptions options = with_names_split(call.options(load_declaration()));
+  if (!call.awaits_options()) check_load(options);
+}
+
+void rehearse(Invocation& call) {
+  call.for_each(load_declaration(), [&](const LoadOptions& options, const Message& message) {
+    check_load(with_names_split(options));
+    const Location directory = call.client().connections().resolve(options.path, Intent::change);
+    JsonWriter json = begin_result(call.out(), message, own_keys);
+    call.out().end_line(json.field("path", directory.url()).field("status", "would-load"));
+  });
 }
 
 }  // namespace
@@ -67,7 +111,8 @@ fails leaves DIR as it was. DIR must be empty or missing, unless --append or --o
 )",
       .options = {&load_declaration().specs()},
       .formats = {},
-      .run = run};
+      .run = run,
+      .step = {.check = check, .rehearse = rehearse, .takes_text = takes_text}};
 }
 
 }  // namespace howdah::cli

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "base/text.h"
 #include "cli/invocation.h"
 #include "ops/splits/declaration.h"
@@ -15,8 +17,9 @@ void add_names(JsonWriter& json, std::string_view key, const std::vector<std::st
   json.end_array();
 }
 
-void print_json(const Split& split, Output& out) {
-  JsonWriter json = out.begin_line();
+void print_json(const Split& split, const Message& message, Output& out) {
+  constexpr std::array<std::string_view, 4> own_keys{"pieces", "bytes", "hosts", "racks"};
+  JsonWriter json = begin_result(out, message, own_keys);
   json.key("pieces").begin_array();
   for (const Split::Piece& piece : split.pieces) {
     json.begin_object().field("path", piece.path).field("offset", piece.offset);
@@ -39,19 +42,23 @@ void print_table(const Split& split, std::size_t number, Output& out) {
   }
 }
 
-void run(Invocation& call) {
-  const SplitsResult result = splits(call.client(), call.options(splits_declaration()));
+void print_splits(Invocation& call, const SplitsOptions& options, const Message& message) {
+  const SplitsResult result = splits(call.client(), options);
   call.report().path = result.path;
   std::size_t number = 0;
   for (const Split& split : result.splits) {
     if (call.format() == "table") {
       print_table(split, ++number, call.out());
     } else {
-      print_json(split, call.out());
+      print_json(split, message, call.out());
     }
     call.report().add(1, split.bytes);
   }
   if (result.splits.empty()) call.note(fmt::format("{}: no files to read", result.path));
+}
+
+void run(Invocation& call) {
+  call.for_each(splits_declaration(), std::bind_front(print_splits, std::ref(call)));
 }
 
 }  // namespace
@@ -67,7 +74,10 @@ node where that can be done, and else in one rack.
   howdah splits /warehouse/orders --recursive --parts 40 --format jsonl
 )",
       .options = {&splits_declaration().specs()},
-      .run = run};
+      .run = run,
+      .step = {.check = [](const Invocation& call) {
+        std::ignore = call.options(splits_declaration());
+      }}};
 }
 
 }  // namespace howdah::cli

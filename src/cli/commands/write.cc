@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "base/text.h"
 #include "cli/invocation.h"
 #include "ops/write/messages.h"
@@ -38,30 +36,51 @@ void check_input_options(const Invocation& call, bool lines) {
   }
 }
 
-void write_one_body(Invocation& call, const WriteOptions& options) {
+void write_one_body(Invocation& call) {
+  WriteOptions options = call.options(write_declaration());
+  if (call.placement() != nullptr && !options.body_from.empty()) {
+    Template(options.body_from, TemplateKind::path).expand(options.body_from, call.message());
+  }
   Report& report = call.report();
   const Result<WriteResult> result = attempt([&] {
-    return writing::write_input(writing::resolver_of(call.client()), options, STDIN_FILENO,
-                                [&](std::uint64_t bytes) { report.add(0, bytes); });
+    return writing::write_input(
+        writing::resolver_of(call.client()), options, call.input_fd(),
+        [&](std::uint64_t bytes) { report.add(0, bytes); }, call.message());
   });
   report.bytes = result ? result->bytes : 0;
-  writing::print_result(call.results(), unwrap(result));
+  writing::print_result(call.results(), unwrap(result), call.message());
   report.path = result->target;
   report.count = result->status == WriteStatus::written ? 1 : 0;
 }
 
 void run(Invocation& call) {
-  const bool lines = parse_flag(last_value(call.values(), "lines").value_or("false"));
+  const bool lines = has_flag(call.values(), "lines");
   check_input_options(call, lines);
-  const bool has_messages = lines || call.reads_messages();
-  Binding options(write_declaration(), call.values(), has_messages);
-  if (!has_messages) {
-    write_one_body(call, options.options());
-    return;
-  }
+  if (!lines && !call.reads_messages()) return write_one_body(call);
+  Binding options(write_declaration(), call.values(), true);
   writing::write_messages(writing::resolver_of(call.client()), options, call.input(), call.router(),
                           [&](std::uint64_t bytes) { call.report().add(1, bytes); });
 }
+
+void check(const Invocation& call) {
+  check_input_options(call, has_flag(call.values(), "lines"));
+  const WriteOptions options = call.binding(write_declaration()).options();
+  const writing::Targets targets(writing::resolver_of(call.client()), options.path);
+  const Template source(options.body_from, TemplateKind::path);
+}
+
+void rehearse(Invocation& call) {
+  Binding options = call.binding(write_declaration());
+  writing::Targets targets(writing::resolver_of(call.client()), options.options().path);
+  if (options.options().lines) {
+    return writing::preview_lines(targets, options, call.input(), call.router());
+  }
+  call.for_each_message([&](const Message& message) {
+    writing::preview(targets, options.for_message(message), message, call.results());
+  });
+}
+
+bool takes_text(const OptionValues& values) { return !values.contains("body-from"); }
 
 }  // namespace
 
@@ -71,7 +90,8 @@ Command write_command() {
           .options = {&write_declaration().specs()},
           .takes_messages = true,
           .table_row = write_row,
-          .run = run};
+          .run = run,
+          .step = {.check = check, .rehearse = rehearse, .takes_text = takes_text}};
 }
 
 }  // namespace howdah::cli

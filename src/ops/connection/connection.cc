@@ -8,6 +8,7 @@
 #include "ops/connection/database.h"
 #include "ops/connection/entry.h"
 #include "ops/connection/file.h"
+#include "ops/connection/lookup.h"
 
 namespace howdah {
 namespace {
@@ -41,23 +42,19 @@ void fill_from_environment(SavedConnection& connection) {
 }
 
 ClusterSource find_saved(std::string_view name, const ClientOptions& run) {
-  const std::string path = connections_file();
-  const ConnectionFile file(path);
-  const YamlNode* const entry = file.find(name);
-  if (entry == nullptr) {
+  const std::optional<FoundConnection> found = find_connection(name);
+  if (!found) {
     fail(ErrorCode::usage,
          "unknown scheme \"{}\", and {} has no connection of that name: use hdfs: or file:, or ./ "
          "before a local name with a colon",
-         name, path);
+         name, connections_file());
   }
-  const SavedConnection saved = from_yaml(*entry, path);
+  const SavedConnection& saved = found->connection;
   if (is_database(saved)) {
     fail(ErrorCode::usage,
          "connection {0} is a database, and has no paths; use --from {0} or --to {0}", saved.name);
   }
-  return {.options = options_of(saved, run),
-          .connection = entry->key,
-          .saved_at = fmt::format("{}:{}", path, entry->line)};
+  return {.options = options_of(saved, run), .connection = saved.name, .saved_at = found->saved_at};
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "connection/cluster_settings.h"
 #include "ops/connection/entry.h"
-#include "ops/connection/file.h"
+#include "ops/connection/lookup.h"
 #include "rows/database/session.h"
 
 namespace howdah {
@@ -39,17 +39,15 @@ void check_database_keys(const SavedConnection& connection) {
 
 FoundDatabase find_database(std::string_view text) {
   if (database::is_database_uri(text)) return {.address = database::parse_address(text)};
-  const std::string path = connections_file();
-  const ConnectionFile file(path);
-  const YamlNode* const entry = file.find(text);
-  if (entry == nullptr) {
+  const std::optional<FoundConnection> named = find_connection(text);
+  if (!named) {
     // Not shown: it may be a connection string with a password.
     fail(ErrorCode::usage,
          "a database is postgresql://HOST/NAME, sqlite:FILE, odbc:STRING, or the name of a "
          "connection in {}",
-         path);
+         connections_file());
   }
-  const SavedConnection saved = from_yaml(*entry, path);
+  const SavedConnection& saved = named->connection;
   if (!is_database(saved)) fail(ErrorCode::usage, "connection {} is not a database", saved.name);
   const ClientOptions options = options_of(saved, {});
   FoundDatabase found{.address = database::parse_address(saved.uri),

@@ -1,4 +1,4 @@
-#include "howdah/extract.h"
+#include "ops/extract/extract.h"
 
 #include <sys/stat.h>
 
@@ -49,15 +49,14 @@ struct ChosenFiles {
   std::vector<std::string> directories;
 };
 
-ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all,
-                         std::optional<GivenFiles>& given) {
+ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all, GivenFiles* given) {
   ChosenFiles chosen;
   const auto choose = [&](table::TableFile& file, std::optional<std::uint64_t> from) {
     chosen.files.push_back(
         {.path = std::move(file.path), .entry = file.listed.entry(), .from = from});
     chosen.directories.push_back(std::move(file.below));
   };
-  if (given) {
+  if (given != nullptr) {
     for (NewFile& added : take_new_files(store, std::move(all), *given))
       choose(added.file, added.given_size);
   } else {
@@ -113,12 +112,11 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
 
 }  // namespace
 
-ExtractResult extract(const Client& client, const ExtractOptions& options, const TextSink& sink) {
+void check_extract(const ExtractOptions& options) {
   check_to(options);
-  const bool exports = !options.to.database.empty();
-  if (!writes_file(options) && !exports && !sink) {
-    fail(ErrorCode::usage, "extract needs an output, a database or a sink");
-  }
+  table::stored_side(options);
+  table::user_side(options);
+  table::chosen_codec(options);
   if (!options.state.empty() && options.limit) {
     fail(ErrorCode::usage,
          "--limit and --state exclude each other: the rows left out would never come");
@@ -126,6 +124,22 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   if (!options.state.empty() && writes_file(options) &&
       real_path(options.state) == real_path(options.output)) {
     fail(ErrorCode::usage, "{}: --state and --output must be two files", options.state);
+  }
+}
+
+ExtractResult extract(const Client& client, const ExtractOptions& options, const TextSink& sink) {
+  return extract(client, options, sink, {});
+}
+
+ExtractResult extract(const Client& client, const ExtractOptions& options, const TextSink& sink,
+                      const OpenState& open_state) {
+  check_extract(options);
+  const bool exports = !options.to.database.empty();
+  if (!writes_file(options) && !exports && !sink) {
+    fail(ErrorCode::usage, "extract needs an output, a database or a sink");
+  }
+  if (exports && client.connections().is_read_only()) {
+    fail(ErrorCode::permission_denied, "{}: this run may change nothing", options.to.table);
   }
   rows::ReadOptions stored = table::stored_side(options);
   stored.codec = table::chosen_codec(options);
@@ -139,11 +153,15 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
                                    .codec = stored.codec.get()};
   const Location root = client.connections().resolve(options.path, Intent::read);
   std::optional<GivenFiles> given;
-  if (!options.state.empty()) given.emplace(options.state, root.store);
+  GivenFiles* state = nullptr;
+  if (!options.state.empty()) {
+    state = open_state && !exports ? &open_state(options.state, root.store)
+                                   : &given.emplace(options.state, root.store);
+  }
   if (given && exports) settle_export(options, *given);
   std::vector<table::TableFile> all = table::select_files(root, selection);
   check_output_is_no_input(options, *root.store, all);
-  ChosenFiles chosen = choose_files(*root.store, std::move(all), given);
+  ChosenFiles chosen = choose_files(*root.store, std::move(all), state);
   if (!options.limit) expect_reading(chosen.files);
   table::Rejects rejects(options, root, chosen.files);
   ExtractResult result{.path = root.url(), .files = chosen.files.size()};

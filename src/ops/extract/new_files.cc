@@ -1,6 +1,7 @@
 #include "ops/extract/new_files.h"
 
 #include "base/call_window.h"
+#include "ops/state/finished.h"
 
 namespace howdah {
 
@@ -23,27 +24,14 @@ std::vector<NewFile> take_new_files(Store& store, std::vector<table::TableFile> 
     file.listed = table::Listed::from(*entry);
     taken.push_back({.file = std::move(file), .given_size = verdict.given_size});
   };
-  const Capabilities can = store.capabilities();
-  CallWindow<table::TableFile, std::optional<Entry>> asking(can.metadata_concurrency, take);
-  using Answer = Future<std::optional<Entry>>;
-  const auto at_once = [](std::optional<Entry> entry) {
-    return Answer(Result<std::optional<Entry>>(std::move(entry)));
-  };
+  CallWindow<table::TableFile, std::optional<Entry>> asking(
+      store.capabilities().metadata_concurrency, take);
   for (table::TableFile& file : files) {
     const bool is_link = file.listed.type == EntryType::link;
     const Entry listed =
         is_link ? store.stat(store.follow_link(file.path)).get() : file.listed.entry();
     if (given.look_up(file.path, listed).standing == Standing::given) continue;
-    // The listed size of a file that was still open is not its last.
-    Answer finished = !can.knows_open_files
-                          ? at_once(listed)
-                          : store.is_being_written(file.path).chain(
-                                [&store, at_once, path = file.path](Result<bool> is_open) {
-                                  if (unwrap(std::move(is_open))) return at_once(std::nullopt);
-                                  return store.stat(path).map([](Result<Entry> entry) {
-                                    return std::optional(unwrap(std::move(entry)));
-                                  });
-                                });
+    Future<std::optional<Entry>> finished = finished_file(store, file.path, listed);
     asking.add(std::move(file), std::move(finished));
   }
   asking.drain();

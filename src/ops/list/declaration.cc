@@ -17,6 +17,11 @@ const Declaration<ListOptions>& list_declaration() {
           .add(&O::globs, {.name = "glob",
                            .kind = ValueKind::glob,
                            .help = "Give what matches below PATH; a leading ! excludes"})
+          .add(&O::state,
+               {.name = "state",
+                .kind = ValueKind::local_path,
+                .help = "Give only finished files that earlier runs with this file did not"})
+          .add(&O::wait, {.name = "wait", .help = "Wait this long for a first match, such as 2h"})
           .add(&O::recursive, {.name = "recursive", .help = "List every depth"})
           .add(&O::older_than, {.name = "older-than", .help = "Give what is older, such as 30d"})
           .add(&O::newer_than, {.name = "newer-than", .help = "Give what is newer, such as 2h"})

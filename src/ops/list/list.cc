@@ -3,7 +3,6 @@
 #include <unordered_set>
 
 #include "base/call_window.h"
-#include "connection/connections.h"
 #include "ops/walk/date_pattern.h"
 #include "ops/walk/survey.h"
 
@@ -137,13 +136,6 @@ void list(const Location& root, const ListOptions& options, const OnEntry& on_en
   const OnUnreadable remember = [&](const Error& error) { first = first.value_or(error); };
   Lister(root, options, on_entry, on_unreadable ? on_unreadable : remember).run();
   if (first) throw Error(*first);
-}
-
-void list(const Client& client, const ListOptions& options,
-          const std::function<void(const Entry&)>& on_entry, const OnUnreadable& on_unreadable) {
-  list(
-      client.connections().resolve(options.path, Intent::read), options,
-      [&](const WalkStep& step) { on_entry(step.entry); }, on_unreadable);
 }
 
 }  // namespace howdah

@@ -1,4 +1,4 @@
-#include "howdah/load.h"
+#include "ops/load/load.h"
 
 #include <algorithm>
 
@@ -124,6 +124,11 @@ void load_parquet(const Client& client, const LoadOptions& options, Loader& load
 }
 
 }  // namespace
+
+void check_load(const LoadOptions& options) {
+  check_options(options);
+  table::user_side(options);
+}
 
 LoadResult load(const Client& client, const LoadOptions& options, const TextSource& source) {
   const table::LoadMode mode = check_options(options);

@@ -48,7 +48,8 @@ void MessagePipeline::read_all(std::size_t window, const Start& start) {
 
 void MessagePipeline::begin(std::string_view line, const Start& start) {
   Message message;
-  const Result<bool> read = read_message(message, line, input_->line_number());
+  const Result<bool> read =
+      read_message(message, router_->with_headers(line), input_->line_number());
   if (read && !*read) return;
   Result<Future<Reply>> call = attempt([&] {
     unwrap(read);
@@ -57,7 +58,7 @@ void MessagePipeline::begin(std::string_view line, const Start& start) {
   });
   if (failed_with(call, ErrorCode::cancelled)) throw_cancelled();
   if (!call) call = Future<Reply>(std::unexpected(call.error()));
-  if (!call->valid()) return;
+  if (!call->valid()) return router_->done(message);
   pending_bytes_ += message.json().size();
   pending_.push_back({.message = std::move(message), .reply = watch(*std::move(call))});
 }
@@ -80,7 +81,7 @@ void MessagePipeline::report_oldest() {
   pending_.pop_front();
   pending_bytes_ -= message.json().size();
   const Result<void> printed = attempt([&] { unwrap(std::move(reply))(message); });
-  if (printed) return;
+  if (printed) return router_->done(message);
   if (printed.error().code() != ErrorCode::cancelled) {
     router_->route(message, printed.error());
   } else if (!settling_) {

@@ -55,7 +55,23 @@ MessageRouter::MessageRouter(const MessageOptions& options, Output& results, int
   }
 }
 
+std::string_view MessageRouter::with_headers(std::string_view line) {
+  if (hooks_.headers.empty()) return line;
+  const std::string_view object = trim(without_bom(line));
+  if (!object.starts_with('{') || !object.ends_with('}')) return line;
+  const std::string_view members = trim(object.substr(1, object.size() - 2));
+  line_.assign("{").append(members).append(members.empty() ? "" : ",");
+  return line_.append(hooks_.headers).append("}");
+}
+
+void MessageRouter::done(const Message& message) {
+  if (!keeps_originals() || stopped() || last_diverted_ == message.line()) return;
+  hooks_.originals->buffer().append(message.json()).append("\n");
+  hooks_.originals->commit();
+}
+
 void MessageRouter::pass_on(const Message& message) {
+  last_diverted_ = message.line();
   if (message.json().contains('@') && hide_url_passwords(message.json()) != message.json()) {
     // Member by member, since a body is content and stays as it is.
     JsonWriter json = results_->begin_line();
@@ -75,14 +91,21 @@ void MessageRouter::pass_on(const Message& message) {
 }
 
 void MessageRouter::not_found(const Message& message) {
+  last_diverted_ = message.line();
   JsonWriter json = begin_result(*results_, message, status_key);
   results_->end_line(json.field("status", "not-found"));
 }
 
-void MessageRouter::fail(const Message& message, const Error& error, std::string_view error_flag) {
-  if (error.code() == ErrorCode::configuration) throw Error(error);
+void MessageRouter::count_failure(const Message& message, const Error& error) {
+  last_diverted_ = message.line();
   if (failures_++ == 0)
     hooks_.on_first_failure(error.about(fmt::format("line {}", message.line())));
+  if (hooks_.on_failure) hooks_.on_failure(message, error);
+}
+
+void MessageRouter::fail(const Message& message, const Error& error, std::string_view error_flag) {
+  if (error.code() == ErrorCode::configuration) throw Error(error);
+  count_failure(message, error);
 
   // A change that may have happened is always reported, and marked so that it is not made again.
   const bool unknown = error.code() == ErrorCode::outcome_unknown;
@@ -100,7 +123,7 @@ void MessageRouter::fail(const Message& message, const Error& error, std::string
 }
 
 void MessageRouter::route(const Message& message, const Error& error) {
-  if (error.code() == ErrorCode::not_found) {
+  if (error.code() == ErrorCode::not_found && !hooks_.missing_is_failure) {
     not_found(message);
   } else {
     fail(message, error);
@@ -110,6 +133,7 @@ void MessageRouter::route(const Message& message, const Error& error) {
 void MessageRouter::flush() {
   errors_.flush();
   results_->flush();
+  if (keeps_originals()) hooks_.originals->flush();
 }
 
 void MessageRouter::finish() {

@@ -40,9 +40,17 @@ bool is_passed_on(const Message& message);
 class MessageRouter {
  public:
   struct Hooks {
-    std::function<void(const Error&)> on_first_failure;
+    std::function<void(const Error&)> on_first_failure = [](const Error&) {};
     /// Gives an error as it may be printed.
     std::function<Error(const Error&)> hide_secrets = std::identity();
+
+    // For the steps of a job.
+    std::function<void(const Message&, const Error&)> on_failure;
+    /// Takes each message that succeeded, as it came in.
+    Output* originals = nullptr;
+    /// Members as JSON, which are laid over each message of the input.
+    std::string headers;
+    bool missing_is_failure = false;
   };
 
   /// `input_fd` is what the messages are read from.
@@ -56,11 +64,19 @@ class MessageRouter {
   [[nodiscard]] bool stopped() const { return stops_on_error_ && failures_ > 0; }
   [[nodiscard]] std::uint64_t failures() const { return failures_; }
 
+  [[nodiscard]] bool keeps_originals() const { return hooks_.originals != nullptr; }
+  /// A line of input with `Hooks::headers`, if it is an object. Valid until the next call.
+  std::string_view with_headers(std::string_view line);
+
+  /// Call once the work for a message has ended, however it did.
+  void done(const Message& message);
   void pass_on(const Message& message);
   void not_found(const Message& message);
   /// `error_flag`, if given, is a further key that is true in the result. Settings that are wrong
   /// would fail every message, so such an error is thrown on.
   void fail(const Message& message, const Error& error, std::string_view error_flag = {});
+  /// As `fail`, for a failure that the caller has printed as a result.
+  void count_failure(const Message& message, const Error& error);
   /// `not_found` or `fail`, as the error says.
   void route(const Message& message, const Error& error);
 
@@ -76,6 +92,9 @@ class MessageRouter {
   std::optional<SideFile> errors_file_;
   Output errors_;
   std::uint64_t failures_ = 0;
+  /// The line of the last message that did not succeed.
+  std::optional<std::size_t> last_diverted_;
+  std::string line_;
 };
 
 }  // namespace howdah

@@ -37,9 +37,11 @@ Number number_in(const Message& line, std::string_view key) {
 
 }  // namespace
 
-GivenFiles::GivenFiles(const std::string& path, std::shared_ptr<Store> store)
+GivenFiles::GivenFiles(const std::string& path, std::shared_ptr<Store> store, Use use)
     : path_(real_path(path)), store_(std::move(store)) {
-  const Result<void> locked = attempt([&] { lock_ = lock_file(path_, Duration(0)); });
+  const Result<void> locked = attempt([&] {
+    if (use == Use::update) lock_ = lock_file(path_, Duration(0));
+  });
   if (failed_with(locked, ErrorCode::not_found)) {
     fail(ErrorCode::usage, "{}: the directory for this state file does not exist", path_);
   }
@@ -152,6 +154,16 @@ void GivenFiles::add(const std::string& path, const Entry& file) {
   added_.push_back(record_of(path, file));
 }
 
+bool GivenFiles::take_back(const std::set<std::string>& urls) {
+  std::set<std::string> left = urls;
+  std::erase_if(added_, [&](const Record& record) {
+    const std::string url = store_->url(record.path);
+    left.erase(url);
+    return urls.contains(url);
+  });
+  return left.empty();
+}
+
 void GivenFiles::take_additions() {
   for (Record& record : std::exchange(added_, {})) {
     std::string key = key_of(record);
@@ -197,6 +209,7 @@ void GivenFiles::settle(const std::function<bool(const std::string&)>& committed
 }
 
 void GivenFiles::write(const std::string& witness) {
+  if (!lock_.is_open()) fail(ErrorCode::permission_denied, "{}: this run may not change it", path_);
   const auto local = make_local_store();
   const auto file = create_staged(*local, path_, {.replace = true});
   std::string line;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,9 +19,16 @@ namespace howdah {
 /// has the format. One thread at a time.
 class GivenFiles {
  public:
+  /// To `look` takes no lock, and refuses to save.
+  enum class Use : std::uint8_t { update, look };
+
   /// Locks the local file `path`, which may be missing, and reads it. Throws `busy` while another
   /// run has it, and `usage` if it is about another store.
-  GivenFiles(const std::string& path, std::shared_ptr<Store> store);
+  GivenFiles(const std::string& path, std::shared_ptr<Store> store, Use use = Use::update);
+
+  [[nodiscard]] bool is_about(const Store& store) const {
+    return store.url("/") == store_->url("/");
+  }
 
   enum class Standing : std::uint8_t { fresh, given, grown, changed };
   struct Verdict {
@@ -33,6 +41,8 @@ class GivenFiles {
 
   /// Notes that the file has been given as it is now. Only `save` makes that last.
   void add(const std::string& path, const Entry& file);
+  /// Undoes `add` for the files with these URLs, and says whether each was among those added.
+  bool take_back(const std::set<std::string>& urls);
   /// Writes the state file, whole or not at all.
   void save();
 
@@ -72,5 +82,9 @@ class GivenFiles {
   /// Not empty while `added_` is in doubt.
   std::string witness_;
 };
+
+/// Gives the state in the local file `path`, which stays the caller's to save.
+using OpenState =
+    std::function<GivenFiles&(const std::string& path, const std::shared_ptr<Store>&)>;
 
 }  // namespace howdah

@@ -22,6 +22,15 @@ void print_line(Output& results, std::string_view headers, std::string_view targ
   results.end_line(json);
 }
 
+/// A line that is no JSON object has no headers of its own.
+void read_headers(Message& message, std::string_view line, MessageRouter& router) {
+  line = trim(without_bom(line));
+  if (line.starts_with('{') && attempt([&] { message.parse(router.with_headers(line), {}); }))
+    return;
+  const std::string_view others = router.with_headers("{}");
+  others == "{}" ? message.clear() : message.parse(others, {});
+}
+
 class MessageLoop {
  public:
   MessageLoop(const Resolver& resolve, Binding<WriteStepOptions>& options, LineInput& input,
@@ -75,11 +84,9 @@ class MessageLoop {
   void add(std::string_view line) {
     Receipt receipt{.line = input_->line_number()};
     try {
-      if (lines_) {
-        add_line(line, receipt);
-      } else if (unwrap(read_message(message_, line, receipt.line, body_key_))) {
-        add_message(line, receipt);
-      }
+      if (lines_) return add_line(line, receipt);
+      line = router_->with_headers(line);
+      if (unwrap(read_message(message_, line, receipt.line, body_key_))) add_message(line, receipt);
     } catch (const Error& error) {
       if (error.code() == ErrorCode::cancelled) throw;
       session_.add_unwritten(error,
@@ -88,7 +95,7 @@ class MessageLoop {
   }
 
   void add_line(std::string_view line, Receipt& receipt) {
-    read_headers(message_, line);
+    read_headers(message_, line, *router_);
     submit(line, binding_->for_message(message_), line, receipt);
   }
 
@@ -115,37 +122,33 @@ class MessageLoop {
     message_.write_headers(json, own_keys);
     receipt.headers = headers_;
     // Keeping whole messages makes syncs more frequent, so it is done only where they get printed.
-    if (router_->prints_failures()) receipt.original = original;
+    if (router_->prints_failures() || router_->keeps_originals()) receipt.original = original;
     session_.add(message_, body, options, receipt);
-  }
-
-  /// A line that is no JSON object has no headers.
-  static void read_headers(Message& message, std::string_view line) {
-    line = trim(without_bom(line));
-    message.clear();
-    if (line.starts_with('{')) std::ignore = attempt([&] { message.parse(line, {}); });
   }
 
   void report(const Outcome& outcome) {
     if (outcome.error != nullptr) {
-      router_->fail(failed_message(outcome.receipt), *outcome.error, error_flag);
+      router_->fail(message_of(outcome.receipt), *outcome.error, error_flag);
     } else if (outcome.target == nullptr) {
       router_->pass_on(Message(outcome.receipt.original));
     } else {
       if (outcome.status == WriteStatus::written) (*on_written_)(outcome.bytes);
       print_line(router_->results(), outcome.receipt.headers, outcome.target->json, outcome.status);
+      if (outcome.status == WriteStatus::written && router_->keeps_originals()) {
+        router_->done(message_of(outcome.receipt));
+      }
     }
   }
 
   /// The message as it came in. A line becomes one that `--stdin` can take.
-  [[nodiscard]] Message failed_message(const Receipt& receipt) const {
+  [[nodiscard]] Message message_of(const Receipt& receipt) const {
     Message message;
     std::string text(receipt.original);
     if (text.empty()) {
       text = fmt::format("{{{}}}", receipt.headers);
     } else if (lines_) {
       constexpr std::array<std::string_view, 2> body_keys{"body", "body_base64"};
-      read_headers(message, receipt.original);
+      read_headers(message, receipt.original, *router_);
       text.clear();
       JsonWriter json(text);
       message.write_headers(json.begin_object(), body_keys);
@@ -175,8 +178,37 @@ void write_messages(const Resolver& resolve, Binding<WriteStepOptions>& options,
   MessageLoop(resolve, options, input, router, on_written).run();
 }
 
-void print_result(Output& results, const WriteResult& result) {
-  print_line(results, {}, target_members(result.target, result.path), result.status);
+void preview(Targets& targets, const WriteOptions& options, const Message& message,
+             Output& results) {
+  const TargetPtr target = targets.next(message, options.mode != WriteMode::overwrite);
+  JsonWriter json = begin_result(results, message, own_keys);
+  results.end_line(json.raw(target->json).field("status", "would-write"));
+}
+
+void preview_lines(Targets& targets, Binding<WriteStepOptions>& options, LineInput& input,
+                   MessageRouter& router) {
+  Message message;
+  while (!input.ended() && !router.stopped()) {
+    const std::optional<std::string_view> line = input.next();
+    if (!line) {
+      router.flush();
+      input.fill();
+      continue;
+    }
+    read_headers(message, *line, router);
+    message.set_line(input.line_number());
+    const Result<void> shown =
+        attempt([&] { preview(targets, options.for_message(message), message, router.results()); });
+    throw_if_cancelled();
+    if (!shown) router.fail(message, shown.error());
+  }
+}
+
+void print_result(Output& results, const WriteResult& result, const Message& message) {
+  std::string headers;
+  JsonWriter json(headers);
+  message.write_headers(json, own_keys);
+  print_line(results, headers, target_members(result.target, result.path), result.status);
 }
 
 }  // namespace howdah::writing

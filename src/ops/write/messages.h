@@ -16,7 +16,13 @@ namespace howdah::writing {
 void write_messages(const Resolver& resolve, Binding<WriteStepOptions>& options, LineInput& input,
                     MessageRouter& router, const std::function<void(std::uint64_t)>& on_written);
 
-/// Prints the result of a body that had no message.
-void print_result(Output& results, const WriteResult& result);
+/// Prints where a message would go, or each line of `input`, and writes nothing.
+void preview(Targets& targets, const WriteOptions& options, const Message& message,
+             Output& results);
+void preview_lines(Targets& targets, Binding<WriteStepOptions>& options, LineInput& input,
+                   MessageRouter& router);
+
+/// Prints the result of a single body, with the headers of `message`.
+void print_result(Output& results, const WriteResult& result, const Message& message);
 
 }  // namespace howdah::writing

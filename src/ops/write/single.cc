@@ -29,8 +29,9 @@ void expect_file(int fd) {
 /// Moves all of a descriptor into one file.
 class InputWriter {
  public:
-  InputWriter(const Resolver& resolve, const WriteOptions& options, int fd)
+  InputWriter(const Resolver& resolve, const WriteOptions& options, int fd, const Message& headers)
       : options_(&options),
+        headers_(&headers),
         mode_(options.mode.value_or(WriteMode::append)),
         targets_(resolve, options.path),
         fd_(fd) {}
@@ -59,7 +60,7 @@ class InputWriter {
     const bool needs_free_name = targets_.counts() && mode_ != WriteMode::overwrite;
     Result<void> opened;
     do {
-      target_ = targets_.next(Message(), needs_free_name);
+      target_ = targets_.next(*headers_, needs_free_name);
       opened = attempt([&] { open_target(needs_free_name); });
     } while (needs_free_name && failed_with(opened, ErrorCode::already_exists));
     unwrap(std::move(opened));
@@ -141,6 +142,7 @@ class InputWriter {
   }
 
   const WriteOptions* options_;
+  const Message* headers_;
   WriteMode mode_;
   Targets targets_;
   int fd_;
@@ -154,14 +156,14 @@ class InputWriter {
 }  // namespace
 
 WriteResult write_body(const Resolver& resolve, const WriteOptions& options, std::string_view body,
-                       const OnBytes& on_bytes) {
+                       const OnBytes& on_bytes, const Message& headers) {
   if (!options.body_from.empty() && !body.empty()) {
     fail(ErrorCode::usage, "there is both a body and a file to take it from; give one");
   }
   WriteResult result;
   Session session(resolve, options, {.templated = false, .on_bytes = on_bytes},
                   [&](const Outcome& outcome) { result = outcome.result(); });
-  session.add(Message(), body, options, {});
+  session.add(headers, body, options, {});
   const Result<void> closed = attempt([&] { session.close(); });
   if (result.error) throw Error(*result.error);
   // A body that was written is reported, even if cancellation came meanwhile.
@@ -170,10 +172,10 @@ WriteResult write_body(const Resolver& resolve, const WriteOptions& options, std
 }
 
 WriteResult write_input(const Resolver& resolve, const WriteOptions& options, int fd,
-                        const OnBytes& on_bytes) {
-  if (!options.body_from.empty()) return write_body(resolve, options, {}, on_bytes);
+                        const OnBytes& on_bytes, const Message& headers) {
+  if (!options.body_from.empty()) return write_body(resolve, options, {}, on_bytes, headers);
   check_options(options, false);
-  return InputWriter(resolve, options, fd).run(on_bytes);
+  return InputWriter(resolve, options, fd, headers).run(on_bytes);
 }
 
 }  // namespace howdah::writing

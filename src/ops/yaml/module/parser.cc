@@ -27,11 +27,13 @@ class TreeBuilder {
     } else if (source.IsMap()) {
       node.kind = YamlNode::Kind::map;
       for (const auto& member : source) {
-        if (!member.first.IsScalar()) {
+        // The option `null` needs no quotes.
+        const bool is_null = member.first.IsNull();
+        if (!member.first.IsScalar() && !is_null) {
           throw YAML::Exception(member.first.Mark(), "a key must be text");
         }
         YamlNode& child = node.children.emplace_back(build(member.second, depth + 1));
-        child.key = member.first.Scalar();
+        child.key = is_null ? "null" : member.first.Scalar();
         child.line = member.first.Mark().line + 1;
       }
     }
