@@ -8,6 +8,7 @@ import pytest
 from tools.package.libraries import GLIBC, linked_by, loaded_at_first_use, newest_glibc
 from tools.package.licences import write_licences
 from tools.package.machine_paths import DEBIAN, RED_HAT, for_machine
+from tools.package.tarball import COMPLETIONS
 from tools.workspace import PREFIX, ROOT, DevError, build_directory
 
 pytestmark = pytest.mark.release_only
@@ -44,6 +45,15 @@ def test_no_file_or_link_leads_to_the_build(unpacked):
         if path.is_file():
             content = path.read_bytes()
             assert not [each for each in (PREFIX, ROOT) if bytes(each) + b"/" in content], path
+
+
+def test_the_man_pages_and_completions(unpacked, howdah):
+    for command in ("list", "load", "doctor"):
+        page = unpacked / f"share/man/man1/howdah-{command}.1"
+        assert page.read_bytes() == howdah.ok("help", "--man", command).stdout
+    assert (unpacked / "share/man/man1/howdah.1").is_file()
+    for shell, name in COMPLETIONS.items():
+        assert (unpacked / name).read_bytes() == howdah.ok("completion", shell).stdout
 
 
 def test_the_licences(unpacked):

@@ -14,6 +14,11 @@ from tools.workspace import ROOT
 TARGETS = ("howdah", "howdah_shared")
 #: Apart from bin/, so that they stand in for Hadoop's only where someone asks for it.
 HADOOP_NAMES = Path("libexec/howdah")
+COMPLETIONS = {
+    "bash": "share/bash-completion/completions/howdah",
+    "zsh": "share/zsh/site-functions/_howdah",
+    "fish": "share/fish/vendor_completions.d/howdah.fish",
+}
 
 
 def _link(link: Path, target: Path) -> None:
@@ -25,13 +30,20 @@ def _printed(tree: Path, *arguments: str | Path) -> str:
     return subprocess.check_output([tree / "bin/howdah", *arguments], env={}, text=True)
 
 
-def _fill(tree: Path) -> None:
+def _add_programs(tree: Path) -> None:
     install("library", tree)
     assemble(tree, guests=[(tree / "lib/libhowdah.so").resolve()])
     for name in ("libstdc++.so.6", "libgcc_s.so.1"):  # See cmake/howdahConfig.cmake.in.
         _link(tree / PRIVATE / "cxx" / name, tree / PRIVATE / name)
     for name in ("hdfs", "hadoop"):
         _link(tree / HADOOP_NAMES / name, tree / "bin/howdah")
+
+
+def _add_documents(tree: Path) -> None:
+    _printed(tree, "help", "--man-dir", tree / "share/man/man1")
+    for shell, name in COMPLETIONS.items():
+        (tree / name).parent.mkdir(parents=True)
+        (tree / name).write_text(_printed(tree, "completion", shell))
     manual = tree / "share/doc/howdah"
     for name in ("docs", "examples"):
         shutil.copytree(ROOT / name, manual / name, ignore=shutil.ignore_patterns("CMakeLists.txt"))
@@ -50,7 +62,8 @@ def write_tarball(folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         tree, partial = Path(scratch, "tree"), Path(scratch, "partial")
-        _fill(tree)
+        _add_programs(tree)
+        _add_documents(tree)
         name = f"howdah-{_printed(tree, '--version').split()[1]}-linux-x86_64"
         with tarfile.open(partial, "w:gz", compresslevel=6) as archive:
             archive.add(tree, name, filter=_for_anyone)
