@@ -231,3 +231,50 @@ def test_bandwidth_takes_a_unit(howdah, local):
     start = time.monotonic()
     copy(howdah, local, local, "--bandwidth", "1MB/s")
     assert time.monotonic() - start > 0.15
+
+
+def test_one_file_is_never_skipped_by_its_time(howdah, local, place):
+    url = local.write("old", "v1")
+    local.set_mtime("old", 1000)
+    place.write("current", "v2")
+    assert howdah.ok("copy", url, place.url("current"), "--update").column("status") == ["copied"]
+    assert place.read("current") == b"v1"
+
+
+@pytest.mark.parametrize("option", ["--delete", "--move"])
+def test_a_table_in_the_middle_of_a_commit_is_not_copied(howdah, source, local, option):
+    load = "20270102T071100123-1f0c9a2b"
+    held = f".howdah-commit/v1.{load}"
+    table = {f"{held}/new/_SUCCESS": "", f"{held}/old/a": "1\n", f"part-{load}-00000": "2\n"}
+    fill(source, table, "s/t")
+    fill(source, {"z": "3", "_SUCCESS": ""})
+    fill(local, {"t/a": "1\n"}, "d")
+    failed = copy(howdah, source, local, option, status=1)
+    assert statuses(failed)["t"] == "failed"
+    assert local.files("d") == {"t/a": b"1\n", "z": b"3"}
+    assert source.files("s/t").keys() == table.keys()
+    assert "--append </dev/null" in failed.stderr
+    howdah.ok("load", source.url("s/t"), "--append", stdin="")
+    copy(howdah, source, local, option)
+    assert howdah.ok("extract", local.url("d/t")).text == "1\n"
+
+
+@pytest.mark.parametrize(("records", "status"), [([""], 1), (["", ".closed"], 0)])
+def test_claims_on_a_bucket_are_never_copied(howdah, s3, local, records, status):
+    claim = ".howdah-commit/v3.20270102T071100123-1f0c9a2b.0000"
+    fill(s3, {claim + suffix: "" for suffix in records} | {"a": "1"})
+    copy(howdah, s3, local, status=status)
+    assert local.tree("d") == ([] if status else ["a"])
+
+
+def test_move_deletes_no_file_that_is_its_own_copy(howdah, local):
+    fill(local, {"mounted/f": "1"}, "d")
+    fill(local, {"f": "2"}, "elsewhere")
+    os.mkdir(local.path("d/linked"))
+    os.link(local.path("elsewhere/f"), local.path("d/linked/f"))
+    link = "fs.viewfs.mounttable.t.link./s"
+    mounts = ["-D", f"{link}/mounted={local.url('d/mounted')}"]
+    mounts += ["-D", f"{link}/linked={local.url('elsewhere')}"]
+    moved = howdah("copy", "viewfs://t/s", local.url("d"), "--move", *mounts, status=2)
+    assert statuses(moved).items() >= {"linked/f": "moved", "mounted/f": "failed"}.items()
+    assert local.files("d") == {"linked/f": b"2", "mounted/f": b"1"}

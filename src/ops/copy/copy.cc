@@ -16,7 +16,7 @@
 #include "ops/copy/file_copy.h"
 #include "ops/copy/overlap.h"
 #include "ops/copy/preserve.h"
-#include "ops/table/commit_format.h"
+#include "ops/table/snapshot.h"
 #include "ops/walk/walker.h"
 #include "store/attributes.h"
 #include "store/facet.h"
@@ -60,8 +60,12 @@ class Copy {
     entry.relative = entry.name;
     if (GlobSet(options_.globs).selects({.relative = entry.name, .path = source_.path}) &&
         age_.passes(time_of(entry))) {
-      tasks_.run(
-          [&] { start({.source = source_, .entry = std::move(entry), .target = destination_}); });
+      tasks_.run([&] {
+        start({.source = source_,
+               .entry = std::move(entry),
+               .target = destination_,
+               .is_alone = true});
+      });
     }
   }
 
@@ -81,6 +85,8 @@ class Copy {
   struct Level {
     std::shared_ptr<TargetDirectory> target;
     bool is_empty = true;
+    /// Why the rest of it was passed over.
+    std::optional<Error> refusal;
     /// What the source has there, for `--delete`.
     std::unordered_set<std::string> names;
   };
@@ -104,10 +110,25 @@ class Copy {
       }
       if (step->entered) {
         enter(*step);
+      } else if (step->is_directory() && step->entry.name == table::lock_name) {
+        levels_.back()->refusal = refusal_for_lock(std::string(parent_path(step->path)));
+        if (levels_.back()->refusal) walker.skip_rest(step->depth - 1);
       } else if (!step->is_directory() && !CopyFilter::is_no_data(step->entry.name)) {
         visit_file(*step);
       }
     }
+  }
+
+  /// While a load commits, the table is not what its directory lists. The lock's name sorts early.
+  std::optional<Error> refusal_for_lock(const std::string& directory) {
+    const auto is_held =
+        attempt([&] { return table::may_be_mid_commit(*source_.store, directory); });
+    if (!is_held) return is_held.error();
+    if (!*is_held) return std::nullopt;
+    return make_error(ErrorCode::busy,
+                      "{0}: a load is committing there; copy it again, and if that load was "
+                      "killed, first run `howdah load {0} --append </dev/null`",
+                      source_.store->url(directory));
   }
 
   void enter(const WalkStep& step) {
@@ -145,9 +166,9 @@ class Copy {
   void leave(const WalkStep& step) {
     const std::shared_ptr<Level> level = std::move(levels_.back());
     levels_.pop_back();
-    if (step.error) {
-      return tasks_.add(
-          nullptr, Future<Outcome>(Result<Outcome>(failure(level->target->source(), *step.error))));
+    if (const std::optional<Error>& error = step.error ? step.error : level->refusal) {
+      return tasks_.add(nullptr,
+                        Future<Outcome>(Result<Outcome>(failure(level->target->source(), *error))));
     }
     const bool is_wanted = !age_.active() && filter_.takes(step.entry.relative, true);
     const bool has_marker = !markers_.empty() && is_within(markers_.back().source.path, step.path);

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/path.h"
 #include "ops/copy/compare.h"
+#include "ops/copy/overlap.h"
 #include "ops/copy/preserve.h"
 
 namespace howdah {
@@ -22,6 +23,10 @@ std::optional<Present> look_up(const FileToCopy& file) {
   const Result<Entry> entry = file.target.store->stat(file.target.path).result();
   return failed_with(entry, ErrorCode::not_found) ? std::nullopt
                                                   : std::optional(Present::of(unwrap(entry)));
+}
+
+auto second_of(std::optional<Timestamp> time) {
+  return std::chrono::floor<std::chrono::seconds>(time.value_or(Timestamp()));
 }
 
 [[noreturn]] void refuse_open_file(const Location& source) {
@@ -86,7 +91,9 @@ void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
          "{}: is a {}, but its source is a file; name the copy itself, or delete this first",
          result.target, type_name(there->type));
   }
-  const bool same = there && is_same(source, entry, file.target, *there);
+  // Times are no ground for deleting a source.
+  const bool same =
+      there && is_same(source, entry, file.target, *there, !options_.move && !file.is_alone);
   if (there && !same && !options_.update) {
     fail(ErrorCode::already_exists, "{}: differs from its source; --update replaces it",
          result.target);
@@ -97,6 +104,9 @@ void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
     if (file.removal) result.status = would_move;
     return;
   }
+  // A file is also the same as itself, which a mount can show under another path.
+  if (same && options_.move && second_of(entry.modified) == second_of(there->modified))
+    refuse_same_file(source, file.target);
   if (!same) {
     if (file.directory && file.target.store->capabilities().real_directories)
       file.directory->make();
@@ -119,10 +129,9 @@ void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
 }
 
 bool FileCopy::is_same(const Location& source, const Entry& entry, const Location& target,
-                       const Present& there) {
+                       const Present& there, bool trusts_times) {
   if (entry.size != there.size) return false;
-  // Times are no ground for deleting a source.
-  if (!options_.move && !share_checksums(source, target) && entry.modified && there.modified) {
+  if (trusts_times && !share_checksums(source, target) && entry.modified && there.modified) {
     const bool keeps_times = std::ranges::contains(attributes_, Attribute::times);
     if (keeps_times ? entry.modified == there.modified
                     : *entry.modified + time_margin < *there.modified)

@@ -16,6 +16,8 @@ struct FileToCopy {
   Location source;
   Entry entry;
   Location target;
+  /// It was named itself, so what is at `target` may well have come from another file.
+  bool is_alone = false;
   /// Null where the file is the whole copy.
   std::shared_ptr<TargetDirectory> directory;
   /// For `--move`: how the source is deleted.
@@ -36,7 +38,7 @@ class FileCopy {
  private:
   void settle(const FileToCopy& file, CopyResult& result);
   bool is_same(const Location& source, const Entry& entry, const Location& target,
-               const Present& there);
+               const Present& there, bool trusts_times);
   void transfer(const Location& source, const Entry& entry, const Location& target, bool replace);
   void verify(const Location& source, const Location& copy, const Location& target);
 

@@ -29,7 +29,7 @@ bool CopyFilter::enters(std::string_view directory) const {
 
 bool CopyFilter::is_no_data(std::string_view name) {
   return name.ends_with(staging_suffix) || name.starts_with(table::work_prefix) ||
-         name == trash_name;
+         name.starts_with(table::done_prefix) || name == table::lock_name || name == trash_name;
 }
 
 }  // namespace howdah

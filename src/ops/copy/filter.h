@@ -19,7 +19,7 @@ class CopyFilter {
   [[nodiscard]] bool takes(std::string_view relative, bool is_directory) const;
   [[nodiscard]] bool enters(std::string_view directory) const;
 
-  /// Whether this is the name of a write that is not finished, or of a trash.
+  /// Whether this is the name of a write that is not finished, of a load's own, or of a trash.
   static bool is_no_data(std::string_view name);
 
  private:

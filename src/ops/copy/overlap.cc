@@ -3,6 +3,7 @@
 #include "base/file_lock.h"
 #include "base/path.h"
 #include "base/random.h"
+#include "base/text.h"
 #include "store/staged_writer.h"
 
 namespace howdah {
@@ -18,6 +19,20 @@ Location real(const Location& at) {
 
 bool paths_overlap(const Location& one, const Location& other) {
   return is_within(one.path, other.path) || is_within(other.path, one.path);
+}
+
+/// Whether a file that is made in `to` shows in `from`.
+bool is_one_directory(const Location& from, const Location& to) {
+  const std::string probe = fmt::format(".howdah-{}{}", random_name(), staging_suffix);
+  from.store->require(Freshness::always);
+  to.store->create(join_path(to.path, probe), {})->commit();
+  const CleanupScope cleanup;
+  const Result<Entry> seen = from.store->stat(join_path(from.path, probe)).result();
+  to.store->remove(join_path(to.path, probe), false).get();
+  // Where the source's identity may not look, it cannot read the destination's files either.
+  if (!failed_with(seen, ErrorCode::not_found) && !failed_with(seen, ErrorCode::permission_denied))
+    unwrap(seen);
+  return seen.has_value();
 }
 
 [[noreturn]] void refuse(const Location& source, const Location& destination) {
@@ -42,17 +57,22 @@ void refuse_hidden_overlap(const Location& source, const Location& destination,
   const Location from = real(source);
   const Location to = real(destination);
   if (is_local(from) || is_local(to) || !paths_overlap(from, to)) return;
-  const std::string probe =
-      join_path(real(directory).path, fmt::format(".howdah-{}{}", random_name(), staging_suffix));
-  from.store->require(Freshness::always);
-  to.store->create(probe, {})->commit();
-  const CleanupScope cleanup;
-  const Result<Entry> seen = from.store->stat(probe).result();
-  to.store->remove(probe, false).get();
-  if (seen) refuse(source, destination);
-  // Where the source's identity may not look, it cannot read the destination's files either.
-  if (!failed_with(seen, ErrorCode::not_found) && !failed_with(seen, ErrorCode::permission_denied))
-    unwrap(seen);
+  const std::string path = real(directory).path;
+  if (is_one_directory({.store = from.store, .path = path}, {.store = to.store, .path = path}))
+    refuse(source, destination);
+}
+
+void refuse_same_file(const Location& source, const Location& target) {
+  const Location from = real(source);
+  const Location to = real(target);
+  const auto parent = [](const Location& file) {
+    return Location{.store = file.store, .path = std::string(parent_path(file.path))};
+  };
+  // Some file systems take no notice of letter case.
+  if (to_lower(base_name(from.path)) == to_lower(base_name(to.path)) &&
+      is_one_directory(parent(from), parent(to))) {
+    refuse(source, target);
+  }
 }
 
 }  // namespace howdah

@@ -13,4 +13,7 @@ void refuse_overlap(const Location& source, const Location& destination);
 void refuse_hidden_overlap(const Location& source, const Location& destination,
                            const Location& directory);
 
+/// Throws `usage` if the two files are one entry of one directory, which it tells in that way.
+void refuse_same_file(const Location& source, const Location& target);
+
 }  // namespace howdah

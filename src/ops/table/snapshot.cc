@@ -122,4 +122,11 @@ CommitStamp commit_stamp(Store& store, const std::string& directory) {
   return stamp;
 }
 
+bool may_be_mid_commit(Store& store, const std::string& directory) {
+  const bool is_held = commits_by_record(store, directory)
+                           ? unseen_by_records(store, directory).is_changing
+                           : locking_transaction(store, directory).has_value();
+  return is_held || !stat_if_any(store, join_path(directory, lock_name));
+}
+
 }  // namespace howdah::table

@@ -42,4 +42,8 @@ struct CommitStamp {
 
 CommitStamp commit_stamp(Store& store, const std::string& directory);
 
+/// For a listing of `directory` that showed its lock: whether that may have shown a part of a
+/// commit, of a load that lives or was killed.
+bool may_be_mid_commit(Store& store, const std::string& directory);
+
 }  // namespace howdah::table
