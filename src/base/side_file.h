@@ -21,6 +21,8 @@ class SideFile {
 
   /// Even an empty first write drops the old content.
   void write(std::string_view bytes);
+  /// Makes writes add to the old content instead.
+  void keep_old_content() { has_old_content_ = false; }
 
  private:
   [[nodiscard]] Descriptor open(int flags) const;

@@ -202,3 +202,11 @@ def test_runs_that_are_killed_at_any_time_neither_double_nor_miss(howdah, place,
         running.kill()
     job()
     assert job.ids() == list(range(1, 121))
+
+
+def test_later_runs_keep_the_rejected_rows_of_earlier_ones(howdah, local, db, tmp_path):
+    db.run("CREATE TABLE t (id int PRIMARY KEY, v text)")
+    db.run("INSERT INTO t VALUES (1, 'a,b'), (2, 'c')")
+    job = Job(howdah, local, db.url, "id")
+    assert [job("--dialect", "sqoop1", "--rejects", "bad") for _ in range(2)] == [1, 0]
+    assert "a,b" in json.loads((tmp_path / "bad").read_text())["text"]

@@ -52,9 +52,11 @@ def test_of_a_grown_file_only_the_added_rows_come(howdah, place, header):
     [
         (b"1,a", b"1,ab\n"),
         (b"1,a\n2,b\n", b"3,c\n"),
+        (b"1,a\n", b"2,b\n3,c\n"),
+        (b"1,a\n" * 3000, b"1,a\n" * 2999 + b"2,b\n3,c\n"),
         (gzip.compress(b"1,a\n"), gzip.compress(b"1,a\n") + gzip.compress(b"2,b\n")),
     ],
-    ids=["unfinished-line", "rewritten", "compressed"],
+    ids=["unfinished-line", "rewritten", "rewritten-larger", "end-rewritten", "compressed"],
 )
 def test_any_other_change_is_an_error(howdah, local, tmp_path, before, after):
     local.write("t/x", before)
@@ -126,3 +128,12 @@ def test_options_that_would_lose_rows_are_refused(howdah, local, options):
     local.write("t/a", "1\n2\n")
     run(howdah, local, *options, status=2)
     assert run(howdah, local).text == "1\n2\n"
+
+
+def test_later_runs_keep_the_rejected_rows_of_earlier_ones(howdah, local, tmp_path):
+    for name in "ab":
+        local.write(f"t/{name}", f"1,2\n3,4\n{name}\n")
+        run(howdah, local, "--rejects", "bad")
+    run(howdah, local, "--rejects", "bad")
+    lines = (tmp_path / "bad").read_text().splitlines()
+    assert [json.loads(line)["text"] for line in lines] == ["a", "b"]

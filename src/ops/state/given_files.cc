@@ -75,6 +75,7 @@ void GivenFiles::read() {
                   .size = number_in<std::uint64_t>(line, "size"),
                   .modified = number_in<std::int64_t>(line, "modified"),
                   .version = std::string(line.header("version").value_or("")),
+                  .sample = std::string(line.header("sample").value_or("")),
                   .seen = number_in<std::int64_t>(line, "seen")};
     if (line.header("in_doubt")) {
       added_.push_back(std::move(record));
@@ -147,11 +148,13 @@ GivenFiles::Verdict GivenFiles::look_up(const std::string& path, const Entry& fi
       (now.version.empty() ? now.modified == known->modified : now.version == known->version);
   const bool has_grown = now.id != 0 && now.size > known->size;
   const Standing differs = has_grown ? Standing::grown : Standing::changed;
-  return {.standing = is_same ? Standing::given : differs, .given_size = known->size};
+  return {.standing = is_same ? Standing::given : differs,
+          .given_size = known->size,
+          .sample = known->sample};
 }
 
-void GivenFiles::add(const std::string& path, const Entry& file) {
-  added_.push_back(record_of(path, file));
+void GivenFiles::add(const std::string& path, const Entry& file, std::string sample) {
+  added_.emplace_back(record_of(path, file)).sample = std::move(sample);
 }
 
 bool GivenFiles::take_back(const std::set<std::string>& urls) {
@@ -225,6 +228,7 @@ void GivenFiles::write(const std::string& witness) {
         .field("modified", record.modified)
         .field("seen", record.seen);
     if (!record.version.empty()) json.field("version", record.version);
+    if (!record.sample.empty()) json.field("sample", record.sample);
     if (in_doubt) json.field("in_doubt", true);
     json.end_object().end_line();
     file->write(line);

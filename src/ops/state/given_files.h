@@ -35,12 +35,14 @@ class GivenFiles {
     Standing standing = Standing::fresh;
     /// The size that it was given with.
     std::uint64_t given_size = 0;
+    /// What was noted of its content then, if anything.
+    std::string sample;
   };
   /// `grown` is for a larger file that is known to be the same one.
   Verdict look_up(const std::string& path, const Entry& file);
 
   /// Notes that the file has been given as it is now. Only `save` makes that last.
-  void add(const std::string& path, const Entry& file);
+  void add(const std::string& path, const Entry& file, std::string sample = {});
   /// Undoes `add` for the files with these URLs, and says whether each was among those added.
   bool take_back(const std::set<std::string>& urls);
   /// Writes the state file, whole or not at all.
@@ -60,6 +62,7 @@ class GivenFiles {
     std::uint64_t size = 0;
     std::int64_t modified = 0;
     std::string version;
+    std::string sample;
     /// The last day, from 1970, on which the file was known to exist.
     std::int64_t seen = 0;
   };

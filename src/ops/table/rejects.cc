@@ -46,6 +46,8 @@ void check_outside(const std::string& rejects, const Location& directory) {
 Rejects::Rejects(const LoadOptions& options, const Location& directory) {
   if (options.rejects.empty()) return;
   open(options.rejects, directory, options.from.database, options.inputs);
+  // Later runs will not meet these rows again, so the file is their only record.
+  if (!options.from.incremental.empty()) file_->keep_old_content();
 }
 
 Rejects::Rejects(const ExtractOptions& options, const Location& directory,
@@ -56,6 +58,7 @@ Rejects::Rejects(const ExtractOptions& options, const Location& directory,
     for (const rows::StoredFile& file : files) in_use.push_back(file.path);
   }
   open(options.rejects, directory, options.to.database, std::move(in_use));
+  if (!options.state.empty()) file_->keep_old_content();
 }
 
 void Rejects::open(const std::string& path, const Location& directory, const std::string& database,

@@ -3,16 +3,11 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/fnv.h"
 #include "base/text.h"
 
 namespace howdah::rows::database {
 namespace {
-
-/// FNV-1a. Marks store its results, so it must not change.
-std::uint64_t digest_of(std::string_view text, std::uint64_t digest = 0xcbf29ce484222325) {
-  for (const char byte : text) digest = (digest ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return digest;
-}
 
 /// Notes every row in `after`, and passes on those that are not in `before`.
 class NewRows final : public Cursor {
@@ -49,11 +44,11 @@ class NewRows final : public Cursor {
   }
 
   [[nodiscard]] std::uint64_t digest_of_row(std::string_view line) const {
-    if (key_.empty() || line.empty()) return digest_of(line);
+    if (key_.empty() || line.empty()) return fnv1a(line);
     const std::vector<std::string_view> fields = split(line, '\t');
-    std::uint64_t digest = digest_of(fields.at(key_.front()));
+    std::uint64_t digest = fnv1a(fields.at(key_.front()));
     for (std::size_t i = 1; i < key_.size(); ++i) {
-      digest = digest_of(fields.at(key_[i]), digest_of("\t", digest));
+      digest = fnv1a(fields.at(key_[i]), fnv1a("\t", digest));
     }
     return digest;
   }
