@@ -62,7 +62,7 @@ class Command(Contestant):
 
     @abstractmethod
     def command(self, job: Job) -> list[str]:
-        """The source is on standard input for ON_STANDARD_INPUT; Kind.READ's output is discarded."""
+        """ON_STANDARD_INPUT gets its source there, and Kind.READ's output is discarded."""
 
     def run(self, job: Job) -> Run:
         output, report = self.stage.scratch / "output", self.stage.scratch / "measured"
