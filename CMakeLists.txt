@@ -45,6 +45,7 @@ if(HOWDAH_INSTALL)
   include(cmake/install.cmake)
 endif()
 
+add_subdirectory(python)
 add_subdirectory(examples)
 if(HOWDAH_TESTS)
   add_subdirectory(tests)

@@ -43,6 +43,9 @@ dependencies:
   - azure-storage-blobs-cpp=12.16
   - azure-storage-files-datalake-cpp=12.14
   - libgoogle-cloud-storage-devel=3.3
+  # The Python package.
+  - fsspec=2026.9
+  - nanobind=2.12
   # Test servers, second clients and shells. Node.js runs Azurite.
   - fish=4
   - lzop=1.04

@@ -27,6 +27,10 @@ class Kind(StrEnum):
     EXTRACT_PARQUET = auto()  #: The same from Parquet.
     FROM_DATABASE = auto()  #: TABLE in the database whose URL is `source`, to CSV on the cluster.
     TO_DATABASE = auto()  #: The reverse, into an empty TABLE; `target` is the URL.
+    FIND = auto()  #: As WALK, through fsspec.
+    CAT = auto()  #: A directory's files into memory; counts each one's size and first byte.
+    READ_EACH = auto()  #: The same, opening one file after the other.
+    DATASET = auto()  #: Partitioned Parquet into a pyarrow table; counts the sum of `id`.
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,12 @@ TABLES_ON_CLUSTER = frozenset(
 )
 WITH_DATABASE = frozenset({Kind.FROM_DATABASE, Kind.TO_DATABASE})
 ON_STANDARD_INPUT = frozenset({Kind.PIPE, Kind.MESSAGES})
+THROUGH_FSSPEC = frozenset({Kind.FIND, Kind.CAT, Kind.READ_EACH, Kind.DATASET})
 #: What an HDFS client can be expected to do.
 ON_CLUSTER = (
     frozenset(Kind)
     - TABLES_ON_CLUSTER
     - WITH_DATABASE
     - {Kind.INFO, Kind.PIPE, Kind.MESSAGES, Kind.EXTRACT, Kind.LOAD}
+    - THROUGH_FSSPEC
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass
 
 from bench.contestant import Contestant, Failure, Run
-from bench.jobs import Job, Kind
+from bench.jobs import THROUGH_FSSPEC, Job, Kind
 from bench.results import Role
 from bench.stage import Stage
 from bench.targets import Target
@@ -27,7 +27,8 @@ class Workload(ABC):
 
     def admits(self, contestant: Contestant) -> bool:
         """Whether it belongs in this workload's table, if only to say that it cannot."""
-        return contestant.role == Role.PEER or self.kind in contestant.kinds
+        is_alike = (self.kind in THROUGH_FSSPEC) == (contestant.kinds == THROUGH_FSSPEC)
+        return (contestant.role == Role.PEER and is_alike) or self.kind in contestant.kinds
 
     @abstractmethod
     def prepare(self) -> Job:

@@ -22,6 +22,7 @@ pytest_plugins: list[str] = [
     "harness.cloud_places",
     "harness.database_fixtures",
     "harness.minio",
+    "harness.python_fixtures",
     "harness.unpacked",
     "harness.web_places",
 ]
@@ -66,6 +67,11 @@ def is_selected(item: pytest.Item, full: bool) -> bool:
         return True
     needs = {need for marker in item.iter_markers("needs") for need in marker.args}
     return needs <= STORES[kind] and (full or item.get_closest_marker("every_store") is not None)
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """The sanitizer presets build no Python package to import."""
+    return (collection_path.name == "python" and config.getoption("preset") != "release") or None
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from harness.profiles import PROFILES
-from tools import clusters
+from tools import clusters, stubs
 from tools.build import build
 from tools.demo import demo
 from tools.lint import lint, reformat
-from tools.package import tarball
+from tools.package import tarball, wheel
 from tools.workspace import PRESETS, ROOT, built_program, exit_with
 
 
@@ -23,6 +23,15 @@ def run_tests(preset: str | None, full: bool, arguments: list[str]) -> None:
         campaigns = ["--full"] if full and name == presets[0] else []
         pytest = [sys.executable, "-m", "pytest", f"--preset={name}", *campaigns, *arguments]
         subprocess.run(pytest, cwd=ROOT, check=True)
+
+
+def package(only: str | None, folder: Path) -> None:
+    if only != "wheel":
+        build(targets=tarball.TARGETS)
+        print(tarball.write_tarball(folder))
+    if only != "tarball":
+        wheel.build_extensions()
+        print(wheel.write_wheel(folder))
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -46,7 +55,11 @@ def make_parser() -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=f"{purpose}: the files given, or all")
         command.add_argument("paths", nargs="*", type=Path, help="files or folders")
 
-    commands.add_parser("package", help="build, then write what users install into dist/")
+    command = commands.add_parser("package", help="build, then write what users install")
+    command.add_argument("--only", choices=("tarball", "wheel"))
+    command.add_argument("--into", type=Path, default=ROOT / "dist", help="in place of dist/")
+
+    commands.add_parser("stubs", help="build, then write the Python package's keywords")
 
     commands.add_parser("bench", help="build, then time howdah beside its peers", add_help=False)
 
@@ -79,10 +92,12 @@ def main() -> int:
         case "format":
             reformat(options.paths)
         case "package":
-            build(targets=tarball.TARGETS)
-            print(tarball.write_tarball(ROOT / "dist"))
+            package(options.only, options.into.absolute())
+        case "stubs":
+            build(targets=["howdah_python"])
+            stubs.FILE.write_text(stubs.current_text())
         case "bench":
-            build(targets=["howdah", "fault_proxy", "bench_measure", "bench_api"])
+            build(targets=["howdah", "fault_proxy", "bench_measure", "bench_api", "howdah_python"])
             os.execv(sys.executable, [sys.executable, "-P", "-m", "bench", *rest])
         case "cluster" if options.action == "up":
             clusters.up(options.profile)

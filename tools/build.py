@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tools.workspace import HOME, PREFIX, ROOT, build_directory, tool
 
@@ -30,12 +30,15 @@ def processors() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def build(preset: str = "release", targets: Sequence[str] = ()) -> None:
-    """Builds `targets`, or everything."""
+def build(
+    preset: str = "release", targets: Sequence[str] = (), settings: Mapping[str, str] | None = None
+) -> None:
+    """Builds `targets`, or everything. `settings` are CMake's variables, which it then keeps."""
     environment = toolchain_environment()
     directory = build_directory(preset)
-    if not (directory / "build.ninja").exists():
+    if settings or not (directory / "build.ninja").exists():
         configure = [tool("cmake"), "--preset", preset, "--log-level=WARNING"]
+        configure += (f"-D{name}={value}" for name, value in (settings or {}).items())
         subprocess.run(configure, cwd=ROOT, env=environment, check=True)
     ninja = [tool("ninja"), f"-j{processors()}", *targets]
     subprocess.run(ninja, cwd=directory, env=environment, check=True)

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from tools.workspace import DevError, locked
+from tools.workspace import HOME, DevError, locked
 
 
 def run_installer(
@@ -29,3 +29,19 @@ def install_once(prefix: Path, install: Callable[[Path], None]) -> Path:
                 raise DevError(f"cannot install {prefix.name}: {error}") from error
             (prefix / ".installed").touch()
     return prefix
+
+
+def conda_create(prefix: Path, *arguments: str) -> None:
+    found = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+    # With none of those, ./dev has fetched a micromamba of its own.
+    manager = found or HOME / "micromamba"
+    variables = {} if found else {"MAMBA_ROOT_PREFIX": str(HOME / "mamba")}
+    options = ["--quiet", "--yes", "--override-channels", "--channel=conda-forge"]
+    run_installer([manager, "create", *options, f"--prefix={prefix}", *arguments], variables)
+
+
+def make_venv(prefix: Path, *requirements: str | Path, python: str | Path = sys.executable) -> None:
+    """A virtual environment that holds only `requirements` and what they need."""
+    run_installer([python, "-m", "venv", "--without-pip", prefix])
+    pip = [sys.executable, "-m", "pip", f"--python={prefix}", "install", "--quiet"]
+    run_installer([*pip, "--root-user-action=ignore", *requirements])

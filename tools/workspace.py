@@ -15,6 +15,8 @@ PREFIX = HOME / "env"
 #: Clusters started by `./dev cluster up`. Never shared, so no checkout stops another's.
 CLUSTERS = ROOT / ".dev" / "clusters"
 PRESETS = ("release", "asan", "tsan")
+#: The folder from which the release build's Python package is imported.
+PYTHON_PACKAGE = ROOT / "build" / "release" / "python"
 
 
 class DevError(Exception):

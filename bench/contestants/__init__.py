@@ -3,7 +3,18 @@
 from collections.abc import Mapping
 
 from bench.contestant import Contestant
-from bench.contestants import duckdb, floors, go, hadoop, hdfs_native, howdah, psql, rclone, spark
+from bench.contestants import (
+    duckdb,
+    file_systems,
+    floors,
+    go,
+    hadoop,
+    hdfs_native,
+    howdah,
+    psql,
+    rclone,
+    spark,
+)
 
 _ALL: list[type[Contestant]] = [
     howdah.HowdahCommand,
@@ -12,6 +23,8 @@ _ALL: list[type[Contestant]] = [
     howdah.HowdahApi,
     hdfs_native.HdfsNative,
     hdfs_native.HdfsNativeWarm,
+    file_systems.HowdahFsspec,
+    file_systems.HdfsNativeFsspec,
     hadoop.Shell,
     hadoop.JavaApi,
     hadoop.JavaBatched,

@@ -5,11 +5,11 @@ from bench.install import from_pypi
 from bench.jobs import ON_CLUSTER, Job
 from bench.warm import Warm
 
-_VERSION = "0.14.7"
+VERSION = "0.14.7"
 
 
 def _driver() -> list[str]:
-    return [from_pypi("hdfs-native", _VERSION), "-P", "-m", "bench.drivers.hdfs_native"]
+    return [from_pypi("hdfs-native", VERSION), "-P", "-m", "bench.drivers.hdfs_native"]
 
 
 class HdfsNative(Command):
@@ -20,7 +20,7 @@ class HdfsNative(Command):
 
     def install(self) -> str:
         _driver()
-        return _VERSION
+        return VERSION
 
     def command(self, job: Job) -> list[str]:
         return [*_driver(), job.kind, job.url, job.source, job.target]
@@ -32,7 +32,7 @@ class HdfsNativeWarm(Warm):
 
     def install(self) -> str:
         _driver()
-        return _VERSION
+        return VERSION
 
     def server(self) -> list[str]:
         return _driver()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from bench.contestant import Command
 from bench.contestants.hadoop import shell_arguments
-from bench.jobs import ON_CLUSTER, Job, Kind
+from bench.jobs import ON_CLUSTER, THROUGH_FSSPEC, Job, Kind
 from bench.results import Role
 from bench.sample_csv import SCHEMA
 from bench.terms import DELETE_GLOB, NULL, TABLE
@@ -14,7 +14,7 @@ from bench.warm import Warm
 from tools.workspace import built_program
 
 
-def _version() -> str:
+def version() -> str:
     return subprocess.check_output([built_program("howdah"), "--version"], text=True).strip()
 
 
@@ -30,10 +30,10 @@ def _load(howdah: str, job: Job) -> list[str]:
 class HowdahCommand(Command):
     name = "howdah"
     role = Role.HOWDAH
-    kinds = frozenset(Kind)
+    kinds = frozenset(Kind) - THROUGH_FSSPEC
 
     def install(self) -> str:
-        return _version()
+        return version()
 
     def command(self, job: Job) -> list[str]:
         howdah = str(built_program("howdah"))
@@ -80,6 +80,7 @@ class HowdahCommand(Command):
                 return [howdah, "load", remote_target, "--from", job.source, "--table", TABLE]
             case Kind.TO_DATABASE:
                 return [howdah, "extract", remote_source, "--to", job.target, "--table", TABLE]
+        raise ValueError(f"the command does no {job.kind}")
 
 
 class HowdahShell(Command):
@@ -90,7 +91,7 @@ class HowdahShell(Command):
     kinds = ON_CLUSTER
 
     def install(self) -> str:
-        return _version()
+        return version()
 
     def command(self, job: Job) -> list[str]:
         return [str(built_program("howdah")), "dfs", *shell_arguments(job)]
@@ -104,7 +105,7 @@ class HowdahJob(Command):
     kinds = frozenset({Kind.GET_FILES, Kind.PUT_FILES, Kind.MESSAGES})
 
     def install(self) -> str:
-        return _version()
+        return version()
 
     def command(self, job: Job) -> list[str]:
         source, target = job.url + job.source, job.url + job.target
@@ -126,7 +127,7 @@ class HowdahApi(Warm):
     kinds = ON_CLUSTER
 
     def install(self) -> str:
-        return _version()
+        return version()
 
     def server(self) -> list[str]:
         return [str(built_program("bench_api")), DELETE_GLOB]

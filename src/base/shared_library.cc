@@ -6,9 +6,19 @@
 #include "base/log.h"
 
 namespace howdah {
+namespace {
+
+/// The wheel's libraries have names of their own: see tools/package/private_names.py.
+void* open_library(const std::string& name) {
+  constexpr int flags = RTLD_LAZY | RTLD_LOCAL;
+  void* own = name.starts_with("lib") ? ::dlopen(("hwd" + name.substr(3)).c_str(), flags) : nullptr;
+  return own != nullptr ? own : ::dlopen(name.c_str(), flags);
+}
+
+}  // namespace
 
 SharedLibrary::SharedLibrary(std::string name)
-    : name_(std::move(name)), handle_(::dlopen(name_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+    : name_(std::move(name)), handle_(open_library(name_)) {
   if (handle_ == nullptr) {
     // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the text for each thread.
     fail(ErrorCode::unsupported, "cannot load {}: {}", name_, ::dlerror());

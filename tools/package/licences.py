@@ -19,7 +19,8 @@ _INTRODUCTION = """\
 howdah comes with code from these conda-forge packages. The folder of each holds its licence, unless
 it is in the public domain. conda-forge's recipe, which names the source and any patches, is in the
 folder of each package under the GPL or LGPL. Those are shared libraries in lib/howdah, which you
-may replace. The libraries are changed in two ways: they are stripped, and their paths rewritten.
+may replace. The libraries are stripped, and their paths are rewritten. In the Python wheel they are
+also renamed, from libNAME to hwdNAME, and so are their symbols' versions. Nothing else is changed.
 
 """
 

@@ -1,0 +1,39 @@
+"""howdah's and hdfs-native's fsspec file systems, with the same pyarrow and the same Python."""
+
+from bench.contestants import hdfs_native, howdah
+from bench.install import from_pypi
+from bench.jobs import THROUGH_FSSPEC
+from bench.results import Role
+from bench.warm import Warm
+from tools.workspace import PYTHON_PACKAGE, ROOT
+
+
+def _driver(name: str) -> list[str]:
+    python = from_pypi("hdfs-native", hdfs_native.VERSION, "fsspec==2026.9.0", "pyarrow==26.0.1")
+    path = f"PYTHONPATH={ROOT}:{PYTHON_PACKAGE}"
+    return ["env", path, python, "-P", "-m", "bench.drivers.file_systems", name]
+
+
+class HowdahFsspec(Warm):
+    name = "howdah-fsspec"
+    role = Role.HOWDAH
+    kinds = THROUGH_FSSPEC
+
+    def install(self) -> str:
+        self.server()
+        return howdah.version()
+
+    def server(self) -> list[str]:
+        return _driver("howdah")
+
+
+class HdfsNativeFsspec(Warm):
+    name = "hdfs-native-fsspec"
+    kinds = THROUGH_FSSPEC
+
+    def install(self) -> str:
+        self.server()
+        return hdfs_native.VERSION
+
+    def server(self) -> list[str]:
+        return _driver("hdfs-native")
