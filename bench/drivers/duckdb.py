@@ -1,6 +1,6 @@
 """Jobs through DuckDB."""
 
-import duckdb  # type: ignore[import-not-found]
+import duckdb
 
 from bench.drivers.serving import serve
 from bench.jobs import Kind
