@@ -92,6 +92,13 @@ def test_an_odbc_driver_of_the_machine(howdah, local, pg, tmp_path):
     assert howdah.ok("extract", local.url("t")).stdout == b"tea\n"
 
 
+def test_the_names_of_hadoops_commands(howdah, hdfs, machine, unpacked):
+    hdfs.write("f", ROWS)
+    for name, shell in (("hdfs", "dfs"), ("hadoop", "fs")):
+        howdah.binary = machine.launcher(unpacked / "libexec/howdah" / name)
+        assert howdah.ok(shell, "-cat", hdfs.path("f")).stdout == ROWS
+
+
 def test_saved_connections(howdah, hdfs, cluster):
     howdah.ok("connection", "add", "prod", "--conf", cluster.conf_dir, "--user", USER)
     hdfs.write("f")
