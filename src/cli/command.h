@@ -74,6 +74,7 @@ Command load_command();
 Command splits_command();
 Command dfs_command();
 Command run_command();
+Command spread_command();
 Command token_command();
 Command connection_command();
 Command doctor_command();

@@ -21,6 +21,7 @@ std::span<const RegisteredCommand> registered_commands() {
       {.name = "dfs", .make = dfs_command},
       // Jobs.
       {.name = "run", .make = run_command},
+      {.name = "spread", .make = spread_command},
       // Clusters.
       {.name = "token", .make = token_command},
       {.name = "connection", .make = connection_command},

@@ -4,6 +4,7 @@
 #include "ops/copy/copy.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 #include <unordered_set>
 
@@ -69,8 +70,10 @@ class Copy {
     }
   }
 
-  void copy_tree() {
+  void copy_tree(const DealFiles& deal) {
+    deals_out_ = deal && !options_.dry_run;
     tasks_.run([this] { walk(); });
+    if (!dealt_.empty()) tasks_.run([&] { deal_out(deal); });
     if (options_.delete_extra) delete_what_the_source_lacks();
     tasks_.run([this] {
       for (FileToCopy& marker : markers_) start_marker(std::move(marker));
@@ -156,7 +159,10 @@ class Copy {
                     .target = below(destination_, step.entry.relative),
                     .directory = levels_.back()->target};
     file.entry = std::move(step.entry);
-    if (file.entry.name != table::success_name) return start(std::move(file));
+    if (file.entry.name != table::success_name) {
+      const bool is_dealt = deals_out_ && file.entry.type == EntryType::file;
+      return is_dealt ? dealt_.push_back(std::move(file)) : start(std::move(file));
+    }
     // The listing need not be kept for so long.
     file.directory = std::make_shared<TargetDirectory>(file.directory->location(),
                                                        file.directory->source(), nullptr);
@@ -197,6 +203,30 @@ class Copy {
       }
       return result;
     }));
+  }
+
+  void deal_out(const DealFiles& deal) {
+    std::vector<FileToCopy> files;
+    for (FileToCopy& file : std::exchange(dealt_, {})) {
+      const Result<void> ready = attempt([&] {
+        file.directory->entries();
+        if (destination_.store->capabilities().real_directories) file.directory->make();
+      });
+      // Started here, it fails for the same reason.
+      ready ? files.push_back(std::move(file)) : start(std::move(file));
+    }
+    deal(source_, destination_, files);
+    // Listed afresh, they show what attempts that were killed have left.
+    std::map<std::shared_ptr<TargetDirectory>, std::shared_ptr<TargetDirectory>> relisted;
+    for (FileToCopy& file : files) {
+      std::shared_ptr<TargetDirectory>& now = relisted[file.directory];
+      if (!now) {
+        now = std::make_shared<TargetDirectory>(file.directory->location(),
+                                                file.directory->source(), nullptr);
+      }
+      file.directory = now;
+      start(std::move(file));
+    }
   }
 
   void start_marker(FileToCopy marker) {
@@ -283,6 +313,8 @@ class Copy {
   FileCopy files_;
   std::vector<std::shared_ptr<Level>> levels_;
   std::vector<FileToCopy> markers_;
+  bool deals_out_ = false;
+  std::vector<FileToCopy> dealt_;
   std::vector<Extra> extras_;
   std::vector<Entry> directories_;
   /// What failed or was too new, and the directories above it, as "/" and the relative path.
@@ -306,7 +338,8 @@ Location resolve_end(const Client& client, const std::string& path, Intent inten
 
 }  // namespace
 
-void copy_all(const Client& client, const CopyOptions& options, const OnCopyResult& on_result) {
+void copy_all(const Client& client, const CopyOptions& options, const OnCopyResult& on_result,
+              const DealFiles& deal) {
   if (options.move && options.delete_extra) {
     fail(ErrorCode::usage,
          "--move and --delete exclude each other: a second run would delete what the first moved");
@@ -325,7 +358,7 @@ void copy_all(const Client& client, const CopyOptions& options, const OnCopyResu
   }
   Entry entry = source.store->stat(source.path).get();
   Copy copy(client, options, source, destination, on_result);
-  entry.type == EntryType::directory ? copy.copy_tree() : copy.copy_file(std::move(entry));
+  entry.type == EntryType::directory ? copy.copy_tree(deal) : copy.copy_file(std::move(entry));
 }
 
 void copy(const Client& client, const CopyOptions& options,

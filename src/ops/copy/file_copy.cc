@@ -72,6 +72,10 @@ CopyResult FileCopy::run(const FileToCopy& file) {
 }
 
 void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
+  if (file.outcome) {
+    result.status = unwrap(*file.outcome);
+    return finish(file, result);
+  }
   Location source = file.source;
   Entry entry = file.entry;
   if (entry.type == EntryType::link) {
@@ -115,9 +119,13 @@ void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
     preserve_attributes(source, entry, file.target, attributes_);
   }
   result.status = same ? skipped : copied;
+  finish(file, result);
+}
+
+void FileCopy::finish(const FileToCopy& file, CopyResult& result) {
   if (file.removal) {
     result.trash = remove_source(file, *file.removal);
-    result.status = moved;
+    result.status = CopyStatus::moved;
   }
   // Of a run that was killed. Should one still be at work, it fails and has changed nothing.
   for (const std::string& name : file.directory ? file.directory->leftovers_of(file.entry.name)

@@ -22,6 +22,8 @@ struct FileToCopy {
   std::shared_ptr<TargetDirectory> directory;
   /// For `--move`: how the source is deleted.
   std::optional<DeleteRequest> removal;
+  /// If another machine has taken it as far as a verified copy: `copied` or `skipped`, or why not.
+  std::optional<Result<CopyStatus>> outcome;
 };
 
 /// Takes one file from deciding whether to copy it to deleting its source. Thread-safe.
@@ -37,6 +39,7 @@ class FileCopy {
 
  private:
   void settle(const FileToCopy& file, CopyResult& result);
+  static void finish(const FileToCopy& file, CopyResult& result);
   bool is_same(const Location& source, const Entry& entry, const Location& target,
                const Present& there, bool trusts_times);
   void transfer(const Location& source, const Entry& entry, const Location& target, bool replace);

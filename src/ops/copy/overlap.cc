@@ -9,8 +9,6 @@
 namespace howdah {
 namespace {
 
-bool is_local(const Location& at) { return at.store->url("/").starts_with("file:"); }
-
 Location real(const Location& at) {
   Location found = at.store->mounted_at(at.path).value_or(at);
   if (is_local(found)) found.path = real_path(found.path);
@@ -36,11 +34,13 @@ bool is_one_directory(const Location& from, const Location& to) {
 }
 
 [[noreturn]] void refuse(const Location& source, const Location& destination) {
-  fail(ErrorCode::usage, "{} and {} overlap; copy to a place outside the source", source.url(),
+  fail(ErrorCode::usage, "{} and {} overlap; choose a place outside the source", source.url(),
        destination.url());
 }
 
 }  // namespace
+
+bool is_local(const Location& at) { return at.store->url("/").starts_with("file:"); }
 
 void refuse_overlap(const Location& source, const Location& destination) {
   const Location from = real(source);

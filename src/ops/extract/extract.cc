@@ -83,12 +83,7 @@ rows::ConvertOptions conversion(const ExtractOptions& options, table::Rejects& r
 /// Sends the rows as text to the output file, or else to `sink`.
 void write_text(const Client& client, const ExtractOptions& options, rows::RowSource& source,
                 const TextSink& sink, table::Rejects& rejects, ExtractResult& result) {
-  const rows::ReadOptions user = table::user_side(options);
-  rows::TextFormatOptions text{
-      .layout = user.layout,
-      .header = std::string(table::header_line(user, source.columns(), "--stored-header").view()),
-      .encoding = user.encoding,
-      .name = writes_file(options) ? options.output : "the output"};
+  rows::TextFormatOptions text = output_side(options, source.columns(), result.path);
   std::unique_ptr<Writer> file;
   if (writes_file(options)) {
     const std::string& name = options.output;
@@ -111,6 +106,37 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
 }
 
 }  // namespace
+
+rows::ReadOptions source_side(const ExtractOptions& options) {
+  rows::ReadOptions stored = table::stored_side(options);
+  stored.codec = table::chosen_codec(options);
+  if (!table::user_side(options).encoding.empty() || options.format == RowFormat::jsonl) {
+    stored.utf8_advice = "only csv and tsv without --encoding pass any bytes on";
+  }
+  return stored;
+}
+
+table::Selection source_selection(const ExtractOptions& options, const rows::ReadOptions& source) {
+  return {.hidden = options.hidden,
+          .recursive = options.recursive,
+          .globs = GlobSet(options.globs),
+          .codec = source.codec.get()};
+}
+
+rows::TextFormatOptions output_side(const ExtractOptions& options, const rows::Columns& columns,
+                                    std::string_view path) {
+  if (options.format == RowFormat::jsonl) {
+    table::check_distinct(columns.names, ErrorCode::bad_input, path);
+    if (!std::ranges::all_of(columns.names, is_utf8)) {
+      fail(ErrorCode::bad_input, "{}: a column name is not UTF-8; give --columns", path);
+    }
+  }
+  const rows::ReadOptions user = table::user_side(options);
+  return {.layout = user.layout,
+          .header = std::string(table::header_line(user, columns, "--stored-header").view()),
+          .encoding = user.encoding,
+          .name = writes_file(options) ? options.output : "the output"};
+}
 
 void check_extract(const ExtractOptions& options) {
   check_to(options);
@@ -141,16 +167,8 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   if (exports && client.connections().is_read_only()) {
     fail(ErrorCode::permission_denied, "{}: this run may change nothing", options.to.table);
   }
-  rows::ReadOptions stored = table::stored_side(options);
-  stored.codec = table::chosen_codec(options);
-  const bool is_json = options.format == RowFormat::jsonl;
-  if (!table::user_side(options).encoding.empty() || is_json) {
-    stored.utf8_advice = "only csv and tsv without --encoding pass any bytes on";
-  }
-  const table::Selection selection{.hidden = options.hidden,
-                                   .recursive = options.recursive,
-                                   .globs = GlobSet(options.globs),
-                                   .codec = stored.codec.get()};
+  const rows::ReadOptions stored = source_side(options);
+  const table::Selection selection = source_selection(options, stored);
   const Location root = client.connections().resolve(options.path, Intent::read);
   std::optional<GivenFiles> given;
   GivenFiles* state = nullptr;
@@ -187,13 +205,6 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
     return result;
   }
   const std::unique_ptr<rows::RowSource> reader = open(std::move(chosen));
-  const rows::Columns& columns = reader->columns();
-  if (is_json) {
-    table::check_distinct(columns.names, ErrorCode::bad_input, result.path);
-    if (!std::ranges::all_of(columns.names, is_utf8)) {
-      fail(ErrorCode::bad_input, "{}: a column name is not UTF-8; give --columns", result.path);
-    }
-  }
   write_text(client, options, *reader, sink, rejects, result);
   if (given) given->save();
   return result;

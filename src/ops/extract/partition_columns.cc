@@ -71,7 +71,7 @@ class WidenedLot final : public rows::Lot {
   std::vector<Value> values_;
 };
 
-class PartitionedSource final : public rows::RowSource {
+class PartitionedSource final : public rows::StoredSource {
  public:
   PartitionedSource(std::unique_ptr<rows::StoredSource> stored,
                     std::vector<std::string> directories, const std::vector<std::string>& keys)
@@ -89,6 +89,8 @@ class PartitionedSource final : public rows::RowSource {
 
   [[nodiscard]] const rows::Columns& columns() const override { return columns_; }
   [[nodiscard]] bool is_blank() const override { return stored_->is_blank(); }
+  [[nodiscard]] std::size_t file() const override { return stored_->file(); }
+  [[nodiscard]] std::vector<rows::Edges> edges() const override { return stored_->edges(); }
   void read_as(const std::vector<rows::ColumnType>& types) override {
     stored_->read_as(types | std::views::take(stored_->columns().count) |
                      std::ranges::to<std::vector>());
@@ -124,9 +126,11 @@ void check_utf8(std::string_view directories, const std::string& url, std::strin
 
 }  // namespace
 
-std::unique_ptr<rows::RowSource> open_partitioned(Store& store, std::vector<rows::StoredFile> files,
-                                                  std::vector<std::string> directories,
-                                                  rows::ReadOptions options) {
+std::unique_ptr<rows::StoredSource> open_partitioned(Store& store,
+                                                     std::vector<rows::StoredFile> files,
+                                                     std::vector<std::string> directories,
+                                                     rows::ReadOptions options,
+                                                     const std::vector<rows::Piece>* pieces) {
   const std::vector<std::string> keys = keys_of(files.empty() ? "" : directories.front());
   for (std::size_t i = 0; i < files.size(); ++i) {
     if (i > 0 && directories[i] == directories[i - 1]) continue;
@@ -144,7 +148,9 @@ std::unique_ptr<rows::RowSource> open_partitioned(Store& store, std::vector<rows
   if (names.size() > keys.size() && std::ranges::equal(std::span(names).last(keys.size()), keys)) {
     names.resize(names.size() - keys.size());
   }
-  auto stored = rows::open_stored(store, std::move(files), std::move(options));
+  auto stored = pieces != nullptr
+                    ? rows::open_stored(store, std::move(files), *pieces, std::move(options))
+                    : rows::open_stored(store, std::move(files), std::move(options));
   if (keys.empty()) return stored;
   return std::make_unique<PartitionedSource>(std::move(stored), std::move(directories), keys);
 }

@@ -11,8 +11,9 @@ namespace howdah {
 /// As `rows::open_stored`, with the values of Hive's partition directories as last columns.
 /// `directories` has the relative path that leads to each file; all must name the same keys. A key
 /// that the files have as a column already is not added. `options.columns` may end with the keys.
-std::unique_ptr<rows::RowSource> open_partitioned(Store& store, std::vector<rows::StoredFile> files,
-                                                  std::vector<std::string> directories,
-                                                  rows::ReadOptions options);
+/// With `pieces`, only those are read.
+std::unique_ptr<rows::StoredSource> open_partitioned(
+    Store& store, std::vector<rows::StoredFile> files, std::vector<std::string> directories,
+    rows::ReadOptions options, const std::vector<rows::Piece>* pieces = nullptr);
 
 }  // namespace howdah

@@ -33,7 +33,8 @@ void check_from(const LoadOptions& options) {
 }
 
 std::unique_ptr<rows::database::Reader> read_database(const LoadOptions& options,
-                                                      const table::StagedLoad& staged) {
+                                                      const table::StagedLoad& staged,
+                                                      bool deals_out) {
   const FromDatabase& from = options.from;
   FoundDatabase found = find_database(from.database);
   rows::database::ReadRequest request{.address = std::move(found.address),
@@ -42,7 +43,8 @@ std::unique_ptr<rows::database::Reader> read_database(const LoadOptions& options
                                       .query = from.query,
                                       .split_by = from.split_by,
                                       .readers = from.readers.value_or(usual_readers),
-                                      .names = options.columns};
+                                      .names = options.columns,
+                                      .deals_out = deals_out};
   if (!from.incremental.empty()) {
     request.increment = {.column = from.incremental,
                          .mark = staged.mark(),

@@ -13,6 +13,7 @@ void check_from(const LoadOptions& options);
 
 /// The rows that `options.from` asks for; of an incremental load, those past the mark of `staged`.
 std::unique_ptr<rows::database::Reader> read_database(const LoadOptions& options,
-                                                      const table::StagedLoad& staged);
+                                                      const table::StagedLoad& staged,
+                                                      bool deals_out = false);
 
 }  // namespace howdah

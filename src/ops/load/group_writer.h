@@ -11,6 +11,7 @@
 #include "ops/load/grouping.h"
 #include "ops/load/part_writer.h"
 #include "rows/bytes/source.h"
+#include "store/store.h"
 
 namespace howdah {
 
@@ -25,7 +26,7 @@ class GroupWriter {
   static constexpr std::size_t default_memory = std::size_t{48} << 20;
 
   /// `parts` is the most files for each directory; 0 follows the size.
-  GroupWriter(Store& store, table::StagedLoad& load, const rows::FileFormat& format,
+  GroupWriter(Store& store, table::PartSpace& load, const rows::FileFormat& format,
               const rows::Columns& columns, std::size_t parts, std::size_t memory = default_memory)
       : store_(store),
         load_(load),
@@ -61,7 +62,7 @@ class GroupWriter {
   static std::uint64_t close(Group& group, std::size_t at_least = 0);
 
   Store& store_;
-  table::StagedLoad& load_;
+  table::PartSpace& load_;
   const rows::FileFormat& format_;
   const rows::Columns& columns_;
   std::size_t parts_;

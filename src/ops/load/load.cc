@@ -5,35 +5,18 @@
 #include "connection/connections.h"
 #include "ops/load/append_check.h"
 #include "ops/load/from_database.h"
-#include "ops/load/group_writer.h"
 #include "ops/load/inputs.h"
-#include "ops/load/part_writer.h"
+#include "ops/load/table_writer.h"
 #include "ops/table/layouts.h"
 #include "ops/table/rejects.h"
 #include "ops/table/stored_format.h"
 #include "rows/convert.h"
 #include "rows/stored/stored.h"
-#include "rows/types/schema.h"
 
 namespace howdah {
 namespace {
 
 constexpr unsigned max_parts = 10'000;
-
-table::LoadMode check_options(const LoadOptions& options) {
-  if (options.append && options.overwrite) {
-    fail(ErrorCode::usage, "--append and --overwrite exclude each other");
-  }
-  if (options.header && options.format == RowFormat::jsonl) {
-    fail(ErrorCode::usage, "--header does not apply to jsonl, whose objects carry the names");
-  }
-  if (options.parts > max_parts) fail(ErrorCode::usage, "--parts is at most {}", max_parts);
-  table::check_stored_format(options);
-  check_from(options);
-  if (options.overwrite) return table::LoadMode::overwrite;
-  const bool appends = options.append || !options.from.incremental.empty();
-  return appends ? table::LoadMode::append : table::LoadMode::create;
-}
 
 /// One load, from a source of rows to the commit.
 class Loader {
@@ -48,36 +31,22 @@ class Loader {
 
   /// `input_size` is where the positions of the source's lots end, if that is known.
   void write(rows::RowSource& source, std::optional<std::uint64_t> input_size) {
-    const rows::Columns columns =
-        rows::with_schema(source.columns(), rows::parse_schema(options_.schema));
-    const Partitioning partitioning(columns, options_.partition_by);
-    const rows::Columns& stored = partitioning.stored_columns();
-    const auto format = table::make_stored_format(options_, stored);
-    if (appends_) check_fits(directory_, options_, table::columns_as_stored(options_, stored));
-    const rows::ConvertOptions how{.limit = options_.limit.value_or(rows::all_rows),
-                                   .progress = options_.progress,
-                                   .reject = rejects_.sink()};
-    PartWriter parts(staged_, *format,
-                     {.parts = options_.parts, .input_size = input_size.value_or(0)});
-    const bool is_partitioned = !options_.partition_by.empty();
-    const bool must_wait = is_partitioned || (options_.parts > 1 && !input_size);
-    if (must_wait) {
-      GroupWriter groups(*directory_.store, staged_, *format, stored, options_.parts);
-      result_.rows = rows::convert(source, GroupPacker(partitioning, *format), how,
-                                   [&](rows::Pack& pack, std::uint64_t /*position*/) {
-                                     groups.write(dynamic_cast<GroupPack&>(pack));
-                                   });
-      result_.bytes = groups.finish();
-    } else {
-      result_.rows = rows::convert(
-          source, *format, how,
-          [&](rows::Pack& pack, std::uint64_t position) { parts.write(pack, position); });
+    const TableWriter writer(options_, source.columns());
+    if (appends_) {
+      check_fits(directory_, options_, table::columns_as_stored(options_, writer.stored_columns()));
     }
+    const Written written =
+        writer.write(source, *directory_.store, staged_,
+                     {.parts = options_.parts, .input_size = input_size.value_or(0)},
+                     {.limit = options_.limit.value_or(rows::all_rows),
+                      .progress = options_.progress,
+                      .reject = rejects_.sink()});
+    result_.rows = written.rows;
+    result_.bytes = written.bytes;
     // A table without rows still gets its files, which tell its columns.
-    const bool needs_files =
-        result_.rows > 0 ? !must_wait
-                         : !appends_ && !is_partitioned && table::can_store(options_, stored);
-    result_.bytes += parts.finish(needs_files ? std::max(options_.parts, 1U) : 0);
+    if (written.rows == 0 && !appends_) {
+      result_.bytes += writer.add_empty(staged_, std::max(options_.parts, 1U));
+    }
     has_rows_ = result_.rows > 0 && !source.is_blank();
   }
 
@@ -92,10 +61,7 @@ class Loader {
 
   LoadResult commit() {
     result_.rejected = rejects_.finish();
-    result_.files = staged_.parts();
-    table::Committed committed = staged_.commit(has_rows_ || options_.allow_empty);
-    result_.trash = std::move(committed.trash);
-    result_.warning = std::move(committed.warning);
+    commit_load(staged_, has_rows_ || options_.allow_empty, result_);
     return std::move(result_);
   }
 
@@ -126,13 +92,42 @@ void load_parquet(const Client& client, const LoadOptions& options, Loader& load
 }  // namespace
 
 void check_load(const LoadOptions& options) {
-  check_options(options);
+  check_load_options(options);
   table::user_side(options);
 }
 
-LoadResult load(const Client& client, const LoadOptions& options, const TextSource& source) {
-  const table::LoadMode mode = check_options(options);
+table::LoadMode check_load_options(const LoadOptions& options) {
+  if (options.append && options.overwrite) {
+    fail(ErrorCode::usage, "--append and --overwrite exclude each other");
+  }
+  if (options.header && options.format == RowFormat::jsonl) {
+    fail(ErrorCode::usage, "--header does not apply to jsonl, whose objects carry the names");
+  }
+  if (options.parts > max_parts) fail(ErrorCode::usage, "--parts is at most {}", max_parts);
+  table::check_stored_format(options);
+  check_from(options);
+  if (options.overwrite) return table::LoadMode::overwrite;
+  const bool appends = options.append || !options.from.incremental.empty();
+  return appends ? table::LoadMode::append : table::LoadMode::create;
+}
+
+rows::ReadOptions input_side(const LoadOptions& options) {
   rows::ReadOptions user = table::user_side(options);
+  user.utf8_advice = "name its encoding with --encoding, such as windows-1252";
+  user.skip_lines = options.skip_lines;
+  return user;
+}
+
+void commit_load(table::StagedLoad& staged, bool may_replace, LoadResult& result) {
+  result.files = staged.parts();
+  table::Committed committed = staged.commit(may_replace);
+  result.trash = std::move(committed.trash);
+  result.warning = std::move(committed.warning);
+}
+
+LoadResult load(const Client& client, const LoadOptions& options, const TextSource& source) {
+  const table::LoadMode mode = check_load_options(options);
+  rows::ReadOptions user = input_side(options);
   Location directory = client.connections().resolve(options.path, Intent::change);
   LoadInputs inputs(options.inputs, source);
   Loader loader(options, std::move(directory), mode);
@@ -151,8 +146,6 @@ LoadResult load(const Client& client, const LoadOptions& options, const TextSour
   const std::optional<std::uint64_t> size =
       needs_size && is_all_read ? inputs.text_size() : std::nullopt;
   if (size) user.chunk_size = PartPlan{.parts = options.parts, .input_size = *size}.lot_size();
-  user.utf8_advice = "name its encoding with --encoding, such as windows-1252";
-  user.skip_lines = options.skip_lines;
   rows::TableReader reader([&] { return inputs.next(); }, user);
   loader.write(reader, size);
   return loader.commit();

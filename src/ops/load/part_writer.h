@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "base/worker_pool.h"
-#include "ops/table/staged_load.h"
+#include "ops/table/part_space.h"
 #include "rows/row_target.h"
 
 namespace howdah {
@@ -30,7 +30,7 @@ struct PartPlan {
 /// Deals packs into a load's files, in order. A full file is closed while the next is written.
 class PartWriter {
  public:
-  PartWriter(table::StagedLoad& load, const rows::FileFormat& format, PartPlan plan)
+  PartWriter(table::PartSpace& load, const rows::FileFormat& format, PartPlan plan)
       : load_(load), format_(format), plan_(std::move(plan)) {}
 
   void write(rows::Pack& pack, std::uint64_t position);
@@ -47,7 +47,7 @@ class PartWriter {
 
   static constexpr std::size_t max_closing = 4;
 
-  table::StagedLoad& load_;
+  table::PartSpace& load_;
   const rows::FileFormat& format_;
   PartPlan plan_;
   std::unique_ptr<Writer> part_;

@@ -5,7 +5,7 @@
 #include "base/call_window.h"
 #include "base/worker_pool.h"
 #include "connection/connections.h"
-#include "ops/table/select_files.h"
+#include "ops/splits/partitions.h"
 #include "rows/bytes/codec.h"
 #include "rows/stored/formats.h"
 #include "rows/stored/partitioner.h"
@@ -20,6 +20,10 @@ constexpr std::uint64_t usual_partition = std::uint64_t{128} << 20;
 /// can be cut.
 constexpr std::uint64_t small_share = 16;
 
+void check_parts(unsigned parts) {
+  if (parts > max_parts) fail(ErrorCode::usage, "--parts is at most {}", max_parts);
+}
+
 struct File {
   std::string path;
   table::Listed listed;
@@ -29,6 +33,14 @@ struct File {
     return rows::StoredFile{.path = path, .entry = listed.entry()}.open(store);
   }
 };
+
+std::vector<File> uncut(const std::vector<table::TableFile>& files) {
+  std::vector<File> all;
+  all.reserve(files.size());
+  for (const table::TableFile& file : files)
+    all.push_back({.path = file.path, .listed = file.listed});
+  return all;
+}
 
 /// Calls `look(file)`, in parallel, for those that `wanted(file)`.
 void look_into(Store& store, std::vector<File>& files, const auto& wanted, const auto& look) {
@@ -59,18 +71,17 @@ void find_splittable(Store& store, std::vector<File>& files, std::uint64_t least
       });
 }
 
-rows::Partitioner locate(const Location& root, const std::vector<File>& files) {
+rows::Partitioner locate(const std::shared_ptr<Store>& store, const std::vector<File>& files) {
   using Blocks = std::vector<BlockLocation>;
   rows::Partitioner partitioner;
   CallWindow<const File*, Blocks> calls(
-      root.store->capabilities().metadata_concurrency,
-      [&](const File* file, Result<Blocks> blocks) {
+      store->capabilities().metadata_concurrency, [&](const File* file, Result<Blocks> blocks) {
         partitioner.add(file->listed.size, file->splittable,
                         unwrap(std::move(blocks).transform_error(rows::since_listing)));
       });
   for (const File& file : files) {
-    const auto store = find_facet<BlockLocations>({.store = root.store, .path = file.path});
-    calls.add(&file, store && file.listed.size > 0 ? (*store)->locate_blocks(store->path)
+    const auto facet = find_facet<BlockLocations>({.store = store, .path = file.path});
+    calls.add(&file, facet && file.listed.size > 0 ? (*facet)->locate_blocks(facet->path)
                                                    : Future<Blocks>(Blocks()));
   }
   calls.drain();
@@ -79,8 +90,31 @@ rows::Partitioner locate(const Location& root, const std::vector<File>& files) {
 
 }  // namespace
 
+std::vector<rows::Partition> plan_partitions(const std::shared_ptr<Store>& store,
+                                             const std::vector<table::TableFile>& files,
+                                             unsigned parts, const rows::ReadOptions& how) {
+  check_parts(parts);
+  std::vector<File> all = uncut(files);
+  measure_links(*store, all);
+  std::uint64_t total = 0;
+  for (const File& file : all) total += file.listed.size;
+  const std::uint64_t by_size = (total + usual_partition - 1) / usual_partition;
+  const std::uint64_t count = parts > 0 ? parts : std::clamp<std::uint64_t>(by_size, 1, max_parts);
+  // Only the reader of a whole file recodes it, or passes over its first lines.
+  if (count > 1 && how.encoding.empty() && how.skip_lines == 0) {
+    find_splittable(*store, all, total / count / small_share, how);
+  }
+  return locate(store, all).divide(count);
+}
+
+std::vector<rows::Partition> plan_whole_files(const std::shared_ptr<Store>& store,
+                                              const std::vector<table::TableFile>& files,
+                                              std::size_t parts) {
+  return locate(store, uncut(files)).divide(parts);
+}
+
 SplitsResult splits(const Client& client, const SplitsOptions& options) {
-  if (options.parts > max_parts) fail(ErrorCode::usage, "--parts is at most {}", max_parts);
+  check_parts(options.parts);
   rows::ReadOptions how;
   if (!options.codec_extension.empty()) {
     // Nothing is decompressed here, so it needs no program.
@@ -92,26 +126,15 @@ SplitsResult splits(const Client& client, const SplitsOptions& options) {
                                    .globs = GlobSet(options.globs),
                                    .codec = how.codec.get()};
   const Location root = client.connections().resolve(options.path, Intent::read);
-  Store& store = *root.store;
-  std::vector<File> files;
-  for (table::TableFile& file : table::select_files(root, selection)) {
-    files.push_back({.path = std::move(file.path), .listed = std::move(file.listed)});
-  }
-  measure_links(store, files);
-  std::uint64_t total = 0;
-  for (const File& file : files) total += file.listed.size;
-  const std::uint64_t by_size = (total + usual_partition - 1) / usual_partition;
-  const std::uint64_t count =
-      options.parts > 0 ? options.parts : std::clamp<std::uint64_t>(by_size, 1, max_parts);
-  if (count > 1) find_splittable(store, files, total / count / small_share, how);
+  const std::vector<table::TableFile> files = table::select_files(root, selection);
 
   SplitsResult result{.path = root.url()};
-  for (rows::Partition& partition : locate(root, files).divide(count)) {
+  for (rows::Partition& partition : plan_partitions(root.store, files, options.parts, how)) {
     Split& split = result.splits.emplace_back(Split{.bytes = partition.bytes,
                                                     .hosts = std::move(partition.hosts),
                                                     .racks = std::move(partition.racks)});
     for (const rows::Piece& piece : partition.pieces) {
-      split.pieces.push_back({.path = store.url(files[piece.file].path),
+      split.pieces.push_back({.path = root.store->url(files[piece.file].path),
                               .offset = piece.offset,
                               .length = piece.length});
     }

@@ -122,16 +122,22 @@ void StagedLoad::check_mode(const std::vector<Listed>& entries, bool may_replace
 }
 
 std::unique_ptr<Writer> StagedLoad::add_part(std::string_view extension, const std::string& below) {
-  std::unique_lock lock(parts_mutex_);
+  return store_->create(name_part(extension, below), {});
+}
+
+std::string StagedLoad::name_part(std::string_view extension, const std::string& below) {
+  const std::scoped_lock lock(parts_mutex_);
   for (std::size_t end = below.find('/'); end != std::string::npos;
        end = below.find('/', end + 1)) {
     files_.try_emplace(below.substr(0, end));
   }
   std::vector<std::string>& names = files_[below];
   names.push_back(fmt::format("{}{:05}{}", part_prefix(own_.id), names.size(), extension));
-  const std::string path = join_path(transaction().fresh(), join_path(below, names.back()));
-  lock.unlock();
-  return store_->create(path, {});
+  return join_path(transaction().fresh(), join_path(below, names.back()));
+}
+
+Location StagedLoad::holder() const {
+  return {.store = store_, .path = std::string(parent_path(work_))};
 }
 
 std::vector<std::string> StagedLoad::parts() const {

@@ -12,6 +12,7 @@
 
 #include "base/fork.h"
 #include "ops/table/commit_format.h"
+#include "ops/table/part_space.h"
 
 namespace howdah::table {
 
@@ -26,18 +27,19 @@ struct Committed {
 
 /// Files that enter a directory all together or not at all, by the steps in docs/commit-format.md.
 /// Dropping it uncommitted removes them. For one thread at a time, but for `add_part`.
-class StagedLoad {
+class StagedLoad final : public PartSpace {
  public:
   /// Ends what dead loads left unfinished, and refuses a directory that `mode` does not allow.
   /// `patience` is how long another load's commit may stand still before it is ended.
   StagedLoad(Location directory, LoadMode mode, Duration patience = std::chrono::seconds(5));
-  ~StagedLoad();
+  ~StagedLoad() override;
   StagedLoad(const StagedLoad&) = delete;
   StagedLoad& operator=(const StagedLoad&) = delete;
 
-  /// Starts the next part file, in the subdirectory `below` if that is not empty. It must be
-  /// committed before the load is.
-  std::unique_ptr<Writer> add_part(std::string_view extension, const std::string& below = {});
+  std::unique_ptr<Writer> add_part(std::string_view extension,
+                                   const std::string& below = {}) override;
+  /// As `add_part`, but only gives the path, where the caller must put a whole file.
+  std::string name_part(std::string_view extension, const std::string& below);
   /// Their paths below the directory, in name order.
   [[nodiscard]] std::vector<std::string> parts() const;
 
@@ -49,8 +51,11 @@ class StagedLoad {
   /// commit fails as `busy`.
   void set_mark(std::string text) { new_mark_ = std::move(text); }
 
-  /// A path for a file that is no part, and goes when the load is over.
-  [[nodiscard]] std::string scratch_path() const { return transaction().path + "/scratch"; }
+  [[nodiscard]] std::string scratch_path() const override {
+    return transaction().path + "/scratch";
+  }
+  /// The directory that holds the work directory. Files in it can be renamed into the load.
+  [[nodiscard]] Location holder() const;
 
   /// If this throws, nothing was loaded, unless the code is `outcome_unknown`. An overwrite that
   /// would replace data throws unless `may_replace`.

@@ -149,6 +149,12 @@ Reader::Reader(const ReadRequest& request) {
     scans.push_back(
         {.statement = range.where.empty() ? Statement{.text = query} : sql.select("*", range)});
   }
+  if (request.deals_out) {
+    ranges_ = {.subject = subject_, .snapshot = session->export_snapshot()};
+    for (Scan& scan : std::exchange(scans, {}))
+      ranges_.statements.push_back(std::move(scan.statement));
+    ranges.clear();
+  }
   if (increment_) std::ranges::copy(increment_->ties(), std::back_inserter(scans));
   if (!request.names.empty()) {
     if (request.names.size() != columns_.count) {
@@ -158,6 +164,16 @@ Reader::Reader(const ReadRequest& request) {
     columns_.names = request.names;
   }
   cursor_ = run_scans(gather(std::move(session), ranges.size()), std::move(scans), columns_);
+}
+
+Reader::Reader(const Address& address, const Ranges& ranges, Columns columns)
+    : subject_(ranges.subject), columns_(std::move(columns)) {
+  std::unique_ptr<ReadSession> session = connect_to_read(address);
+  session->import_snapshot(ranges.snapshot);
+  std::vector<Scan> scans;
+  scans.reserve(ranges.statements.size());
+  for (const Statement& statement : ranges.statements) scans.push_back({.statement = statement});
+  cursor_ = run_scans(gather(std::move(session), 1), std::move(scans), columns_);
 }
 
 std::unique_ptr<Lot> Reader::next(std::unique_ptr<Lot> used) {

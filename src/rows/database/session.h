@@ -58,6 +58,11 @@ class ReadSession {
   /// Another session, which has begun, and sees what this one sees if the database can share that.
   /// Null if it can, but not now.
   virtual std::unique_ptr<ReadSession> join() = 0;
+  /// What lets sessions in other processes see what this one sees, for as long as it lives. Empty
+  /// if the database cannot share that.
+  virtual std::string export_snapshot() { return {}; }
+  /// In place of `begin`, with what that gave.
+  virtual void import_snapshot(const std::string& /*snapshot*/) {}
   /// What to put after FROM to read a fair part of `table` cheaply, or else all of it.
   virtual std::string sample_of(const TableName& table) { return sql().table(table); }
   /// Waits for the open transactions that may yet commit rows with values up to `top`, as far as

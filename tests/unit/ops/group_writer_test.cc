@@ -1,4 +1,5 @@
 #include "ops/load/group_writer.h"
+#include "ops/table/staged_load.h"
 
 #include <gtest/gtest.h>
 

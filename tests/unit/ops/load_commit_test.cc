@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "ops/load/part_writer.h"
 #include "ops/table/select_files.h"
+#include "ops/table/staged_load.h"
 #include "store/local/local_store.h"
 #include "support/errors.h"
 #include "support/forwarding_store.h"

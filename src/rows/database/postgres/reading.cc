@@ -102,11 +102,20 @@ class Reading final : public ReadSession {
   }
 
   std::unique_ptr<ReadSession> join() override {
-    if (snapshot_.empty()) snapshot_ = connection_.query("SELECT pg_export_snapshot()").text();
+    const std::string snapshot = export_snapshot();
     auto other = std::make_unique<Reading>(connection_.address());
-    other->connection_.begin(
-        fmt::format("{}; SET TRANSACTION SNAPSHOT {}", start_reading, literal(snapshot_)));
+    other->import_snapshot(snapshot);
     return other;
+  }
+
+  std::string export_snapshot() override {
+    if (snapshot_.empty()) snapshot_ = connection_.query("SELECT pg_export_snapshot()").text();
+    return snapshot_;
+  }
+
+  void import_snapshot(const std::string& snapshot) override {
+    connection_.begin(
+        fmt::format("{}; SET TRANSACTION SNAPSHOT {}", start_reading, literal(snapshot)));
   }
 
   std::string sample_of(const TableName& table) override {
