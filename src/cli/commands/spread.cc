@@ -63,7 +63,7 @@ std::string drive(LineInput& input, Output& out) {
                        });
 }
 
-std::string run_task(LineInput& input, Output& /*out*/) {
+std::string run_task(LineInput& input) {
   // An attempt whose executor has died must not go on by itself.
   const std::jthread watcher([](const std::stop_token& stop) {
     const CancelScope scope(stop);
@@ -83,7 +83,7 @@ void run(Invocation& call) {
   }
   LineInput input(STDIN_FILENO);
   const Result<std::string> answer =
-      attempt([&] { return (role == Role::driver ? drive : run_task)(input, call.out()); });
+      attempt([&] { return role == Role::driver ? drive(input, call.out()) : run_task(input); });
   if (answer) return send(call.out(), *answer);
   spread::SheetWriter failure;
   failure.add("error").field("error", answer.error());
@@ -98,7 +98,9 @@ Command spread_command() {
       .summary = "Plan or run the tasks of a job on Spark",
       .details =
           R"(Python's howdah.spark runs this, and talks to it on standard input and output. A driver's
-output may hold delegation tokens.)",
+output may hold delegation tokens.
+
+  howdah spread task < job-and-task.jsonl)",
       .options = {&role_declaration().specs()},
       .formats = {},
       .run = run};

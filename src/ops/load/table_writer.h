@@ -8,6 +8,7 @@
 #include "ops/load/grouping.h"
 #include "ops/load/part_writer.h"
 #include "rows/convert.h"
+#include "store/store.h"
 
 namespace howdah {
 

@@ -4,7 +4,6 @@
 
 #include <ranges>
 
-#include "base/text.h"
 #include "connection/cluster_settings.h"
 #include "connection/connections.h"
 #include "hadoop/conf/secrets.h"

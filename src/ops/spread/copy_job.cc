@@ -84,12 +84,12 @@ void drive_copy(Job& job, SheetWriter& results) {
              }).transform_error([](const Error& error) { return error.about("--tasks"); }));
   const CopyOptions options = job.bind(copy_declaration());
   const auto on_result = [&](const CopyResult& result) {
-    results.add("result")
-        .entry_fields(result.entry)
+    JsonWriter line = results.add("result");
+    line.entry_fields(result.entry)
         .field("status", status_name(result.status))
-        .field_or_null("target", result.target)
-        .field_or_null("trash", result.trash)
-        .field("error", result.error);
+        .field_or_null("target", result.target);
+    if (!result.trash.empty()) line.field("trash", result.trash);
+    if (result.error) line.field("error", *result.error);
   };
   copy_all(
       job.client(), options, on_result,

@@ -1,6 +1,7 @@
 #include "ops/spread/job.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/random.h"
 #include "ops/options/common.h"

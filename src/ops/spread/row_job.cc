@@ -71,12 +71,12 @@ class RowJob {
     add_empty_files(writer);
   }
 
-  void commit(std::string_view status, SheetWriter& results) {
+  void commit(SheetWriter& results) {
     commit_load(staged_, (result_.rows > 0 && !is_blank_) || target_.allow_empty, result_);
     JsonWriter line = results.add("result");
     line.field("path", result_.path)
-        .field("status", status)
         .field("rows", result_.rows)
+        .field("rejected", result_.rejected)
         .field("bytes", result_.bytes)
         .field_or_null("trash", result_.trash)
         .field_or_null("held_back", result_.held_back)
@@ -209,7 +209,7 @@ void drive_extract(Job& job, SheetWriter& results) {
   inputs.files = table::select_files(inputs.root, source_selection(options, conversion.reading()));
   RowJob rows(job, conversion, target);
   rows.write_files(inputs, options.parts);
-  rows.commit("extracted", results);
+  rows.commit(results);
 }
 
 void drive_load(Job& job, SheetWriter& results) {
@@ -224,7 +224,7 @@ void drive_load(Job& job, SheetWriter& results) {
   }
   RowJob rows(job, conversion, options);
   inputs ? rows.write_files(*inputs, options.parts) : rows.write_database();
-  rows.commit("loaded", results);
+  rows.commit(results);
 }
 
 }  // namespace howdah::spread
