@@ -74,6 +74,8 @@ class _Command:
             stderr=subprocess.DEVNULL,
             env=environment,
             encoding="utf-8",
+            # Ctrl-C must reach it once, from `close`: a second signal would cut its tidying short.
+            start_new_session=True,
         )
 
     def send(self, *sheets: str) -> None:
@@ -98,7 +100,7 @@ class _Command:
         """Waits while it removes its files and cancels its tokens."""
         self._process.terminate()
         with contextlib.suppress(BrokenPipeError), self._process:
-            pass
+            self._process.wait()
 
 
 def _texts(name: str, value: Any) -> list[str]:

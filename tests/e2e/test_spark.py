@@ -13,6 +13,8 @@ from harness.profiles import LOOPBACK
 from harness.security import NO_TICKET
 from tools.workspace import built_program, tool
 
+pytestmark = pytest.mark.release_only
+
 DRIVER = Path(__file__).parent.parent / "harness" / "spark_driver.py"
 ROWS = "".join(f'{i},k{i % 3},"two\nlines {i}"\n' for i in range(20_000))
 TREE = {f"tree/d{i % 3}/f{i}": str(i) * 1000 for i in range(20)} | {"tree/_SUCCESS": ""}

@@ -164,7 +164,7 @@ def test_an_attempt_that_stalls_with_a_file_open_changes_nothing(howdah, local, 
         stalled.kill()
     (result,) = spread.run()
     gate.touch()
-    assert killed or "the job is over" in stalled.finish().text
+    assert killed or parse(stalled.finish().text)[-1]["error"]["code"] == "changed"
     assert local.files("t") == {"_SUCCESS": b"", result["files"][0]: ROWS.encode()}
     assert is_tidy(local)
 
