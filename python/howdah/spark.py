@@ -12,10 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from howdah import errors, results
 from howdah.client import Client
+from howdah.options import CopyOptions, ExtractOptions, LoadOptions
 
 __all__ = ["copy", "extract", "load"]
 
@@ -23,23 +24,42 @@ __all__ = ["copy", "extract", "load"]
 _IDENTITY = ("HADOOP_TOKEN_FILE_LOCATION", "HADOOP_TOKEN", "HADOOP_PROXY_USER")
 
 
+class _ExtractOptions(ExtractOptions, total=False):
+    append: bool | None
+    overwrite: bool | None
+
+
+class _CopyOptions(CopyOptions, total=False):
+    tasks: int | None
+
+
 def extract(
-    spark: Any, directory: str, /, *, output: str, client: Client | None = None, **options: Any
+    spark: Any,
+    directory: str,
+    /,
+    *,
+    client: Client | None = None,
+    **options: Unpack[_ExtractOptions],
 ) -> results.LoadResult:
     """Writes a directory's rows as text files in the directory `output`: all or none."""
-    given = dict(dir=directory, output=output, **options)
-    return _committed(_drive(spark, "extract", client, given))
+    return _committed(_drive(spark, "extract", client, dict(dir=directory, **options)))
 
 
 def load(
-    spark: Any, directory: str, /, *, client: Client | None = None, **options: Any
+    spark: Any, directory: str, /, *, client: Client | None = None, **options: Unpack[LoadOptions]
 ) -> results.LoadResult:
     """Writes the rows of the files `input`, in any store, or `from_` a database: all or none."""
     return _committed(_drive(spark, "load", client, dict(dir=directory, **options)))
 
 
 def copy(
-    spark: Any, source: str, dest: str, /, *, client: Client | None = None, **options: Any
+    spark: Any,
+    source: str,
+    dest: str,
+    /,
+    *,
+    client: Client | None = None,
+    **options: Unpack[_CopyOptions],
 ) -> list[results.CopyResult]:
     """Makes `dest` a verified copy of `source`. The first failure is raised after the rest."""
     lines = _drive(spark, "copy", client, dict(source=source, dest=dest, **options))

@@ -11,7 +11,7 @@ from bench.install import from_pypi
 from harness.isolation import NO_LOOK_UPS
 from harness.profiles import LOOPBACK
 from harness.security import NO_TICKET
-from tools.workspace import built_program, tool
+from tools.workspace import PYTHON_PACKAGE, tool
 
 pytestmark = pytest.mark.release_only
 
@@ -56,7 +56,7 @@ def run_spark(directory, calls, variables):
         "SPARK_LOCAL_HOSTNAME": LOOPBACK,
         "JAVA_TOOL_OPTIONS": f"-Djdk.net.hosts.file={home}/hosts -XX:TieredStopAtLevel=1",
         "PYSPARK_PYTHON": str(python),
-        "PYTHONPATH": str(built_program("howdah", "release").parent.parent / "python"),
+        "PYTHONPATH": str(PYTHON_PACKAGE),
         **NO_TICKET,
     }
     done = subprocess.run(

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pyspark import SparkContext, TaskContext
+
 import howdah
 import howdah.spark
-from pyspark import SparkContext, TaskContext
 
 
 def own_executor() -> int:
