@@ -130,7 +130,7 @@ Error read_error(const Line& line) {
   const Line error(line.text("error"));
   const auto text = [&](std::string_view key) { return error.has(key) ? error.text(key) : ""; };
   ErrorCode code = ErrorCode::io;
-  for (std::uint8_t each = 0; each <= number_of(ErrorCode::cancelled); ++each) {
+  for (std::uint8_t each = 0; each <= std::to_underlying(ErrorCode::cancelled); ++each) {
     if (code_name(ErrorCode{each}) == text("code")) code = ErrorCode{each};
   }
   return {code, text("message"), text("type"), text("trace")};

@@ -1,5 +1,4 @@
 #include "ops/load/group_writer.h"
-#include "ops/table/staged_load.h"
 
 #include <gtest/gtest.h>
 
@@ -7,6 +6,7 @@
 #include <random>
 
 #include "base/path.h"
+#include "ops/table/staged_load.h"
 #include "store/local/local_store.h"
 #include "support/temp_dir.h"
 #include "unit/rows/tables.h"
