@@ -58,6 +58,7 @@ class Side:
 
     def neutral(self, text):
         text = re.sub(r"(?!202[01])\d{4}-\d\d-\d\d \d\d:\d\d", "NOW", text)
+        text = re.sub(r"(to trash .*?)\d{13}:", r"\1:", text)  # A name that the trash has already.
         return text.replace(self.name, "SIDE")
 
     def tree(self):
@@ -114,7 +115,8 @@ def compare(seed, steps, howdah, hdfs, local):
                 entries = hdfs.oracle.superuser.list(hdfs.path(java.name), recursive=True)
                 known = ["a", *(entry.path.partition(java.name + "/")[2] for entry in entries)]
             words = random_command(chance, hdfs, local, known)
-            assert ours.run(words) == java.run(words), f"step {step}: {words}"
+            got, wanted = ours.run(words), java.run(words)
+            assert got == wanted, f"step {step}: {words}: {got} for {wanted}"
             if step % 50 == 49:
                 assert ours.tree() == java.tree(), f"by step {step}"
     finally:

@@ -44,13 +44,16 @@ class TreeCopy {
   void visit(const Item& source) {
     directories_.resize(source.depth);
     Item target = source.depth == 0 ? top_ : directories_.back().child(source.entry.name);
+    // A directory that was made just now holds nothing.
+    const bool may_exist = source.depth == 0 || directories_.back().exists;
     if (!source.is_directory()) {
-      return shell_.in_parallel([this, source, target = std::move(target)] {
+      return shell_.in_parallel([this, source, may_exist, target = std::move(target)] {
+        // Asked first, since a hidden file would change the time of the directory.
+        if (may_exist && !rules_.overwrites && exists(target.at)) refuse(target.shown, file_exists);
         copy_file(copier_, source, target, rules_);
       });
     }
-    // A directory that was made just now holds nothing.
-    if (source.depth == 0 || directories_.back().exists) target.look_up();
+    if (may_exist) target.look_up();
     if (target.is_directory() && rules_.removes_source) refuse(target.shown, file_exists);
     if (target.exists && !target.is_directory()) refuse(target.shown, is_no_directory);
     if (!target.exists) target.store().make_directories(target.at.path, 0777).get();

@@ -32,6 +32,7 @@ Item target_for(const Item& source, const Item& destination) {
   const Location from = real_location(source.at);
   const Location to = real_location(target.at);
   if (source.is_directory() && from.store == to.store && is_within(to.path, from.path)) {
+    target.look_up();  // Java reports a lack of rights first.
     const bool is_same = to.path == from.path;
     refuse(fmt::format("`{}' to `{}': {}", source.shown,
                        is_same ? target.qualified() : target.shown,

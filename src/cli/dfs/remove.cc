@@ -84,16 +84,20 @@ class Removal {
                                real.qualified()));
     }
     const Trash& trash = trashes_.try_emplace(&real.store(), real.store()).first->second;
-    shell_.then(trash.move(real.at.path, *root), [&, real](const Result<std::string>& moved) {
-      if (failed_with(moved, ErrorCode::not_found))
-        refuse("File does not exist: " + item.qualified());
-      if (!moved && !ends_run(moved.error())) {
-        refuse_trash(fmt::format("Failed to move to trash: {}: {}", real.qualified(),
-                                 words_of(moved.error())));
-      }
-      shell_.log(trash_logger, fmt::format("Moved: '{}' to trash at: {}", real.qualified(),
-                                           real.store().url(unwrap(moved))));
-    });
+    shell_.then(
+        trash.move(real.at.path, *root), [&, real, bin = *root](const Result<std::string>& moved) {
+          if (failed_with(moved, ErrorCode::not_found))
+            refuse("File does not exist: " + item.qualified());
+          if (!moved && !ends_run(moved.error())) {
+            const std::string text =
+                fmt::format("Failed to move {} to trash {}/Current{}: {}", real.qualified(),
+                            real.store().url(bin), real.at.path, words_of(moved.error()));
+            // Java's hint is lost after a server's stack trace.
+            moved.error().trace().empty() ? refuse_trash(text) : refuse(text);
+          }
+          shell_.log(trash_logger, fmt::format("Moved: '{}' to trash at: {}", real.qualified(),
+                                               real.store().url(unwrap(moved))));
+        });
     return true;
   }
 
