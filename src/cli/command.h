@@ -83,6 +83,8 @@ Command doctor_command();
 struct RegisteredCommand {
   std::string_view name;
   Command (*make)();
+  /// Whether its output records no change, so that Ctrl-C need not wait for it to be read.
+  bool only_reads = false;
 };
 
 /// In the order that help shows them.

@@ -31,6 +31,12 @@ void Console::print(std::string_view text) {
   const auto hidden = out_may_show_ ? progress_.hide() : std::unique_lock<std::mutex>();
   // Drawing over an unfinished line would erase it.
   if (out_is_terminal_) progress_.stay_hidden(text.ends_with('\n') ? Deadline() : no_deadline);
+  std::optional<CancelScope> without_grace;
+  std::optional<CleanupScope> short_grace;
+  if (drops_on_) {
+    without_grace.emplace(*drops_on_);
+    short_grace.emplace(Duration(300));
+  }
   try {
     write_all(STDOUT_FILENO, text, "standard output");
     if (hidden && !out_is_terminal_) progress_.stay_hidden(Clock::now() + Progress::quiet_time);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,9 @@ class Console {
   [[nodiscard]] bool reader_has_gone() const { return reader_has_gone_; }
   [[nodiscard]] const Secrets& secrets() const { return secrets_; }
 
+  /// Once this thread is cancelled, a reader that takes nothing is given up sooner.
+  void drop_output_on_cancel() { drops_on_ = current_stop_token(); }
+
   /// Prints one line on standard error, without secrets or control characters.
   void note(std::string_view text);
   /// Prints lines of the program's own on standard error, as they are.
@@ -36,6 +40,7 @@ class Console {
   /// What goes into a pipe often reaches the terminal too, through a pager or a filter.
   bool out_may_show_;
   bool reader_has_gone_ = false;
+  std::optional<std::stop_token> drops_on_;
   Output out_;
 };
 

@@ -85,6 +85,7 @@ class Program {
     }
     prepare_report(groups.front().specs, *values);
 
+    if (registered.only_reads) console_.drop_output_on_cancel();
     std::optional<LogScope> log;
     if (parse_flag(last_value(*values, "verbose").value_or("false"))) {
       log.emplace([this](std::string_view line) { note_with_time(line); });

@@ -5,8 +5,8 @@ namespace howdah::cli {
 std::span<const RegisteredCommand> registered_commands() {
   static const std::vector<RegisteredCommand> commands{
       // Looking.
-      {.name = "list", .make = list_command},
-      {.name = "info", .make = info_command},
+      {.name = "list", .make = list_command, .only_reads = true},
+      {.name = "info", .make = info_command, .only_reads = true},
       // Removing.
       {.name = "delete", .make = delete_command},
       {.name = "restore", .make = restore_command},
@@ -14,7 +14,7 @@ std::span<const RegisteredCommand> registered_commands() {
       {.name = "write", .make = write_command},
       {.name = "copy", .make = copy_command},
       // Rows.
-      {.name = "extract", .make = extract_command},
+      {.name = "extract", .make = extract_command, .only_reads = true},
       {.name = "load", .make = load_command},
       {.name = "splits", .make = splits_command},
       // Hadoop's shell.

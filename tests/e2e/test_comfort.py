@@ -205,7 +205,41 @@ def test_a_closed_pipe_ends_quietly(howdah, local, line):
     assert ran.stderr == b"141\n"
 
 
-@pytest.mark.parametrize("password", ["hunter2", "hun@ter2", "1hunter2"])
+def test_ctrl_c_before_a_delete_was_sent_leaves_no_doubt(howdah):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        running = howdah.popen("delete", "--stdin", "--permanent")
+        running.send([{"path": f"hdfs://127.0.0.1:{silent.getsockname()[1]}/data"}])
+        silent.settimeout(60)
+        with silent.accept()[0]:
+            running.process.send_signal(signal.SIGINT)
+            result = running.finish()
+    assert (result.status, result.text, result.stderr) == (130, "", "")
+
+
+def test_ctrl_c_does_not_wait_for_a_reader_that_takes_nothing(howdah, local):
+    local.write("rows.csv", "1,2\n" * (1 << 20))
+    running = howdah.popen("extract", local.url())
+    running.read_line()
+    running.process.send_signal(signal.SIGINT)
+    assert running.process.wait(60) == 130
+
+
+def test_text_that_only_resembles_a_password_is_kept(howdah, local):
+    texts = [
+        "hdfs://nn:8020/a@b",
+        "http://host:80 is down, mail a@b",
+        "http://host:80?to=a@b",
+        "http://host: ask a@b",
+        "hdfs://[::1]:8020/a@b",
+        "db://one:1,two:2/a@b",
+        "abfs://box@lake/a:b@c",
+        "file:///a:b@c",
+    ]
+    messages = [{"path": local.write("f"), "text": text} for text in texts]
+    assert howdah.ok("list", "--stdin", stdin=messages).column("text") == texts
+
+
+@pytest.mark.parametrize("password", ["hunter2", "hun@ter2", "1hunter2", 'hun"ter2', "hun ter2"])
 def test_a_password_in_a_message_is_not_echoed(howdah, hdfs, tmp_path, password):
     hdfs.write("a@b", "x")
     url = hdfs.url("a@b").replace("://", f"://etl:{password}@")

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/call_window.h"
+#include "base/give_up.h"
 #include "base/json.h"
 #include "base/path.h"
 #include "base/workload.h"
@@ -176,7 +177,7 @@ DeleteRequest Deleter::prepare(std::string_view path, const DeleteOptions& optio
 
 Future<DeleteResult> Deleter::start(const DeleteRequest& request) {
   const std::string& path = request.location.path;
-  Future<Entry> found = request.location.store->stat(path);
+  Future<Entry> found = give_up_on_cancel(request.location.store->stat(path));
   return found.chain([named = NamedPath(request), trash_root = request.removal->trash_for(path),
                       stop = current_stop_token()](Result<Entry> entry) mutable {
     if (!entry) return finished(named.unreachable(entry.error()));

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/give_up.h"
 #include "base/workload.h"
 #include "ops/walk/walker.h"
 #include "store/batch_removal.h"
@@ -114,7 +115,7 @@ Future<DeleteResult> Removal::start_file(Target target) const {
     return finished(skipped(std::move(target.entry), skip_reason::too_new));
   }
   if (!age.active() || target.entry.type != EntryType::file) return start(std::move(target));
-  auto question = store->is_being_written(target.path);
+  auto question = give_up_on_cancel(store->is_being_written(target.path));
   return question.chain([self = shared_from_this(), stop = current_stop_token(),
                          target = std::move(target)](Result<bool> open) mutable {
     if (!open) return finished(not_done(target, std::move(open).error()));
