@@ -5,6 +5,7 @@
 #include <charconv>
 #include <chrono>
 #include <ctime>
+#include <utility>
 
 #include "base/error.h"
 #include "base/glob.h"
@@ -56,8 +57,10 @@ class DatePattern::Match {
       if (pattern.front() == '*') return after_star(at, pattern.substr(1), fields);
       if (starts_with_field(pattern)) {
         if (!read_field(at, pattern, fields)) return std::nullopt;
-      } else if (at == text_.size() || text_[at++] != pattern.front()) {
+      } else if (at == text_.size() || text_[at] != pattern.front()) {
         return std::nullopt;
+      } else {
+        ++at;
       }
       pattern.remove_prefix(pattern.front() == '%' ? 2 : 1);
     }
@@ -149,7 +152,9 @@ std::optional<Timestamp> DatePattern::end_of(std::string_view path) const {
 std::string DatePattern::glob() const {
   std::string glob;
   for (std::size_t at = 0; at < pattern_.size(); ++at) {
-    const bool is_field = pattern_[at] == '%' && pattern_[++at] != '%';
+    const bool has_percent = pattern_[at] == '%';
+    if (has_percent) ++at;
+    const bool is_field = has_percent && pattern_[at] != '%';
     if (!is_field && pattern_[at] != '*') {
       glob += quote_glob(std::string_view(pattern_).substr(at, 1));
     } else if (!glob.ends_with('*')) {
