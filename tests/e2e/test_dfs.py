@@ -47,7 +47,8 @@ def test_webhdfs_does_what_rpc_does(dfs, howdah, webhdfs):
         webhdfs.populate({f"{name}/{file}": file * 5 for file in "abcd"})
         webhdfs.oracle.superuser.admin("-allowSnapshot", webhdfs.path(name))
         commands = """-concat ~/a ~/b ~/c|-truncate 0 ~/d|-setrep 2 ~/d|-chmod 640 ~/a
-        -chgrp data ~/a|-touch -t 20200102:030405 ~/a|-stat %a,%g,%x,%y,%b ~/a|-checksum ~/a|-test -w ~/a
+        -chgrp data ~/a|-touch -t 20200102:030405 ~/a|-stat %a,%g,%x,%y,%b ~/a
+        -checksum ~/a|-test -w ~/a
         -setfacl -m user:guest:r--,user:analyst:rw- ~/a|-setfacl -x user:guest ~/a|-getfacl ~/a
         -setfattr -n user.a -v 0x00ff ~/a|-setfattr -n user.b ~/a|-getfattr -d -e hex ~/a
         -setfattr -x user.b ~/a|-getfattr -n user.a -e hex ~/a|-count -q -e ~|-du ~

@@ -100,8 +100,6 @@ void Item::require_parent() const {
          uri == shown ? std::string(no_such_file) : fmt::format("{}: `{}'", no_such_file, uri));
 }
 
-bool is_local(const Store& store) { return store.url("/").starts_with(local_prefix); }
-
 Location real_location(const Location& at) { return at.store->mounted_at(at.path).value_or(at); }
 
 bool exists(const Location& at) {

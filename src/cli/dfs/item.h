@@ -9,6 +9,7 @@
 
 #include "cli/dfs/errors.h"
 #include "store/facet.h"
+#include "store/local/local_store.h"
 
 namespace howdah::cli::dfs {
 
@@ -51,7 +52,6 @@ struct Item {
   void require_parent() const;
 };
 
-bool is_local(const Store& store);
 /// Where it really is, if its store is a view.
 Location real_location(const Location& at);
 bool exists(const Location& at);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "store/local/local_store.h"
 #include "store/staged_writer.h"
 
 namespace howdah {
@@ -11,7 +12,7 @@ namespace {
 
 Location real(const Location& at) {
   Location found = at.store->mounted_at(at.path).value_or(at);
-  if (is_local(found)) found.path = real_path(found.path);
+  if (is_local(*found.store)) found.path = real_path(found.path);
   return found;
 }
 
@@ -40,12 +41,10 @@ bool is_one_directory(const Location& from, const Location& to) {
 
 }  // namespace
 
-bool is_local(const Location& at) { return at.store->url("/").starts_with("file:"); }
-
 void refuse_overlap(const Location& source, const Location& destination) {
   const Location from = real(source);
   const Location to = real(destination);
-  const bool same_store = from.store == to.store || (is_local(from) && is_local(to));
+  const bool same_store = from.store == to.store || (is_local(*from.store) && is_local(*to.store));
   if ((same_store && paths_overlap(from, to)) ||
       (source.store == destination.store && paths_overlap(source, destination))) {
     refuse(source, destination);
@@ -56,7 +55,7 @@ void refuse_hidden_overlap(const Location& source, const Location& destination,
                            const Location& directory) {
   const Location from = real(source);
   const Location to = real(destination);
-  if (is_local(from) || is_local(to) || !paths_overlap(from, to)) return;
+  if (is_local(*from.store) || is_local(*to.store) || !paths_overlap(from, to)) return;
   const std::string path = real(directory).path;
   if (is_one_directory({.store = from.store, .path = path}, {.store = to.store, .path = path}))
     refuse(source, destination);

@@ -5,8 +5,6 @@
 
 namespace howdah {
 
-bool is_local(const Location& at);
-
 /// Throws `usage` if the paths show that one is, holds or lies in the other.
 void refuse_overlap(const Location& source, const Location& destination);
 

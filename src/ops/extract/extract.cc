@@ -17,6 +17,7 @@
 #include "rows/convert.h"
 #include "rows/stored/stored.h"
 #include "rows/text_format.h"
+#include "store/local/local_store.h"
 #include "store/staged_writer.h"
 
 namespace howdah {
@@ -32,7 +33,7 @@ void check_output_is_no_input(const ExtractOptions& options, const Store& store,
   struct stat output{};
   const int status = writes_file(options) ? ::stat(options.output.c_str(), &output)
                                           : ::fstat(options.output_descriptor, &output);
-  if (status != 0 || !S_ISREG(output.st_mode) || !store.url("/").starts_with("file:")) return;
+  if (status != 0 || !S_ISREG(output.st_mode) || !is_local(store)) return;
   for (const table::TableFile& file : files) {
     struct stat input{};
     if (::stat(file.path.c_str(), &input) == 0 && input.st_dev == output.st_dev &&

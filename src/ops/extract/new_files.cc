@@ -5,6 +5,7 @@
 #include "base/call_window.h"
 #include "base/fnv.h"
 #include "ops/state/finished.h"
+#include "store/local/local_store.h"
 
 namespace howdah {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 std::string sample_of(Store& store, const std::string& path, std::uint64_t size) {
   constexpr std::uint64_t end_size = 4096;
   const std::optional<Location> mounted = store.mounted_at(path);
-  if (size == 0 || !(mounted ? mounted->url() : store.url(path)).starts_with("file:")) return {};
+  if (size == 0 || !is_local(mounted ? *mounted->store : store)) return {};
   const std::unique_ptr<Reader> file = store.open(path);
   if (file->size() < size) {
     fail(ErrorCode::changed, "{}: was cut short while being read", store.url(path));

@@ -10,6 +10,7 @@
 #include "ops/copy/overlap.h"
 #include "ops/splits/partitions.h"
 #include "ops/spread/workplace.h"
+#include "store/local/local_store.h"
 
 namespace howdah::spread {
 namespace {
@@ -109,7 +110,7 @@ void run_copy_task(const Sheet& job, const Sheet& task, SheetWriter& report) {
   const auto run = [&](const Line& line) {
     const FileToCopy file = file_of(line, source.location, target.location);
     check_open(*file.target.store, job);
-    if (is_local(file.source)) {
+    if (is_local(*file.source.store)) {
       const auto same =
           attempt([&] { check_same_file(*file.source.store, file.source.path, file.entry); });
       if (!same) return CopyResult{.error = same.error()};

@@ -10,6 +10,7 @@
 #include "ops/table/options.h"
 #include "rows/database/reader.h"
 #include "rows/types/schema.h"
+#include "store/local/local_store.h"
 
 namespace howdah::spread {
 namespace {
@@ -85,7 +86,7 @@ class RowTask {
     }
     // The pieces of a file must be of one version, and a local path may be another file here.
     for (std::size_t i = 0; i < files.size(); ++i) {
-      if (pieces[i].length < files[i].listed.size || is_local(place.location)) {
+      if (pieces[i].length < files[i].listed.size || is_local(*place.location.store)) {
         check_same_file(store, files[i].path, files[i].listed.entry());
       }
     }

@@ -10,6 +10,7 @@
 #include "base/file_lock.h"
 #include "base/json.h"
 #include "ops/connection/database.h"
+#include "store/local/local_store.h"
 
 namespace howdah::table {
 namespace {
@@ -29,11 +30,9 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
   return fs::equivalent(one, other, error) || resolved(one) == resolved(other);
 }
 
-bool is_local(const Location& directory) { return directory.url().starts_with("file:"); }
-
 /// There it would be read as rows, or be replaced with the data.
 void check_outside(const std::string& rejects, const Location& directory) {
-  if (!is_local(directory)) return;
+  if (!is_local(*directory.store)) return;
   for (fs::path path = resolved(rejects); path.has_relative_path(); path = path.parent_path()) {
     if (!is_same_file(path, directory.path)) continue;
     fail(ErrorCode::usage, "--rejects {} is among the data in {}; name a file elsewhere", rejects,
@@ -54,7 +53,7 @@ Rejects::Rejects(const ExtractOptions& options, const Location& directory,
                  const std::vector<rows::StoredFile>& files) {
   if (options.rejects.empty()) return;
   std::vector<std::string> in_use{options.output, options.state};
-  if (is_local(directory)) {
+  if (is_local(*directory.store)) {
     for (const rows::StoredFile& file : files) in_use.push_back(file.path);
   }
   open(options.rejects, directory, options.to.database, std::move(in_use));

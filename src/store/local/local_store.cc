@@ -66,4 +66,6 @@ class LocalStore final : public Store, public local::LocalAttributes {
 
 std::shared_ptr<Store> make_local_store() { return std::make_shared<LocalStore>(); }
 
+bool is_local(const Store& store) { return store.url("/").starts_with("file:"); }
+
 }  // namespace howdah

@@ -11,4 +11,7 @@ namespace howdah {
 /// appended to, but not opened for reading.
 std::shared_ptr<Store> make_local_store();
 
+/// Whether this is such a store itself. A view of one is not.
+bool is_local(const Store& store);
+
 }  // namespace howdah
