@@ -1,6 +1,7 @@
 """Faults. Each has the proxies hold traffic at a seeded point, and strikes while the job waits."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from dataclasses import dataclass, field
 from random import Random
 
@@ -174,8 +175,11 @@ class DownstreamKilled(DataNodeKilled):
         return workload.writes
 
     def choose_victim(self, scene: Scene, held: Daemon) -> Daemon:
-        shared = set.intersection(*(set(block.ports) for block in scene.interrupted))
-        return scene.proxied.cluster.datanode_at(scene.random.choice(sorted(shared - {held.port})))
+        # The parts of an upload have a pipeline each, and no node need be in all of them.
+        uses = Counter(port for block in scene.interrupted for port in block.ports)
+        del uses[held.port]
+        busiest = sorted(port for port, count in uses.items() if count == max(uses.values()))
+        return scene.proxied.cluster.datanode_at(scene.random.choice(busiest))
 
 
 _IMPATIENT = {
