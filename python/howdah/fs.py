@@ -1,7 +1,10 @@
 """The fsspec file system."""
 
+import atexit
 import os
 import posixpath
+import sys
+import time
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from glob import has_magic
@@ -21,6 +24,14 @@ from howdah.options import ClientOptions
 
 _WRITE_MODES: dict[str, Literal["w", "x", "a"]] = {"wb": "w", "xb": "x", "ab": "a"}
 Bound = int | None
+
+
+@atexit.register
+def _let_arrow_settle() -> None:
+    """Arrow's threads let go of a Python file a moment after reading it. If Python is ending by
+    then, the process aborts, and a job that succeeded has the exit status of one that failed."""
+    if "pyarrow" in sys.modules:
+        time.sleep(0.05)
 
 
 def _split(url: Any) -> tuple[str, str]:

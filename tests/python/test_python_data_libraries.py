@@ -37,6 +37,17 @@ def test_pandas(run, howdah, hdfs):
     assert extracted(howdah, hdfs.url("t")) == ["1,a", "2,a", "3,b"]
 
 
+def test_a_script_may_end_right_after_pyarrow_has_read(run, hdfs):
+    program = """
+        import sys, howdah.fs, pyarrow, pyarrow.parquet as pq
+        fs = howdah.fs.HowdahFileSystem()
+        pq.write_table(pyarrow.table({"n": [1.5]}), sys.argv[1], filesystem=fs)
+        pq.read_table(fs.open(sys.argv[1]))
+    """
+    for _ in range(5):
+        assert run(program, hdfs.path("f")) == ""
+
+
 def test_pyarrow(run, howdah, hdfs):
     program = """
         import pickle, sys, pyarrow, pyarrow.dataset as ds

@@ -24,10 +24,13 @@ TOUR = """
     assert howdah.info(f"{url}/note")["size"] == 5
     howdah.delete([f"{url}/t", f"{url}/u"], recursive=True)
 """
+# In Arrow's own buffers: pyarrow alone can abort if Python ends just after it read a Python file.
 ARROW = """
-    import io, pyarrow, pyarrow.csv, pyarrow.parquet as pq
-    pq.write_table(table := pyarrow.csv.read_csv(io.BytesIO(b"n\\n1.5\\n")), file := io.BytesIO())
-    assert pq.read_table(file).equals(table)
+    import pyarrow, pyarrow.csv, pyarrow.parquet as pq
+    text, file = pyarrow.BufferOutputStream(), pyarrow.BufferOutputStream()
+    text.write(b"n\\n1.5\\n")
+    pq.write_table(table := pyarrow.csv.read_csv(pyarrow.BufferReader(text.getvalue())), file)
+    assert pq.read_table(pyarrow.BufferReader(file.getvalue())).equals(table)
 """
 
 
