@@ -135,8 +135,9 @@ TEST_F(Resolve, ANamedConfigurationMustExist) {
 }
 
 TEST_F(Resolve, ErrorsShowNoSecret) {
+  EXPECT_EQ(url("s3a://id:hunter2@bucket/a"), "s3a://bucket/a");
   for (const std::string_view path :
-       {"s3a://id:hunter2@bucket/a", "x://id:hunter2@host", "file://id:hunter2@host/a",
+       {"s3a://id:hunter2/x@bucket/a", "x://id:hunter2@host", "file://id:hunter2@host/a",
         "hdfs://id:hunter2/x@127.0.0.1/a", "/a"}) {
     if (path == "/a") options.settings = {"password:hunter2"};
     const auto result = attempt([&] { return url(path); });
