@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "base/text.h"
 #include "cli/invocation.h"
 #include "ops/write/messages.h"
@@ -58,6 +60,8 @@ void run(Invocation& call) {
   check_input_options(call, lines);
   if (!lines && !call.reads_messages()) return write_one_body(call);
   Binding options(write_declaration(), call.values(), true);
+  // Buffers pass between many threads, and an arena for each would keep a third more memory.
+  ::mallopt(M_ARENA_MAX, 1);
   writing::write_messages(writing::resolver_of(call.client()), options, call.input(), call.router(),
                           [&](std::uint64_t bytes) { call.report().add(1, bytes); });
 }
