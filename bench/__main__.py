@@ -93,6 +93,9 @@ def _run_rows(options: argparse.Namespace, facts: dict[str, str]) -> Generator[r
             contestants = [stack.enter_context(closing(CONTESTANTS[n](stage))) for n in names]
             facts |= {contestant.name: contestant.install() for contestant in contestants}
             for row in rows:
+                if _number(row) == "15":  # How slow a peer is on HDFS says nothing of other stores.
+                    for contestant in contestants:
+                        contestant.too_slow_at.clear()
                 yield from _run_row(row, stage, contestants, options.repeats)
 
 
