@@ -61,7 +61,7 @@ void run(Invocation& call) {
   if (!lines && !call.reads_messages()) return write_one_body(call);
   Binding options(write_declaration(), call.values(), true);
   // Buffers pass between many threads, and an arena for each would keep a third more memory.
-  ::mallopt(M_ARENA_MAX, 1);
+  ::mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): glibc sets it under a lock.
   writing::write_messages(writing::resolver_of(call.client()), options, call.input(), call.router(),
                           [&](std::uint64_t bytes) { call.report().add(1, bytes); });
 }
