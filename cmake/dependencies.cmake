@@ -1,3 +1,6 @@
+# Some of the SDKs ask for this later, and CMake remembers it. Unless it is asked for here too, the
+# second configuration adds -pthread to every command, and all is compiled again.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 
