@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "store/attributes.h"
 #include "store/facet.h"
+#include "store/lookups.h"
 
 namespace howdah {
 namespace {
@@ -108,12 +109,6 @@ class StagedWriter final : public Writer {
   ProcessMark process_;
 };
 
-std::optional<Entry> entry_if_any(Future<Entry>& stat) {
-  Result<Entry> entry = stat.result();
-  if (failed_with(entry, ErrorCode::not_found)) return std::nullopt;
-  return unwrap(std::move(entry));
-}
-
 /// Keeps to `in_any_group` unless the file lands in `options.group` and in `old_group`, where
 /// given.
 std::unique_ptr<Writer> stage(Store& store, const std::string& path, StagedOptions options,
@@ -139,8 +134,7 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
                                           StagedOptions options) {
   if (store.is_device(path)) return store.append(path);
   const std::string target = store.follow_link(path);
-  Future<Entry> stat = store.stat(target);
-  if (const std::optional<Entry> old = entry_if_any(stat)) {
+  if (const std::optional<Entry> old = stat_if_any(store, target)) {
     if (old->type == EntryType::directory) {
       fail(ErrorCode::is_a_directory, "{}: is a directory", store.url(path));
     }
@@ -155,7 +149,7 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
 std::unique_ptr<Writer> stage_new(Store& store, const std::string& path, StagedOptions options) {
   Future<Entry> stat = store.stat(path);
   const auto refuse_if_taken = [&] {
-    if (stat.valid() && entry_if_any(stat)) {
+    if (stat.valid() && entry_if_any(stat.result())) {
       fail(ErrorCode::already_exists, "{}: already exists", store.url(path));
     }
   };

@@ -1,6 +1,6 @@
 #include "hadoop/auth/gssapi.h"
 
-#include "base/detached.h"
+#include "hadoop/auth/kdc_deadline.h"
 #include "hadoop/auth/krb5_library.h"
 
 namespace howdah::hadoop {
@@ -97,10 +97,7 @@ class GssContext::State {
 
 GssContext::GssContext(KerberosLogin& login, const std::string& server)
     : state_(std::make_shared<State>(login.tickets(), server)),
-      first_token_(
-          run_detached(Clock::now() + std::chrono::seconds(60),
-                       {ErrorCode::authentication, "the KDC does not answer; check krb5.conf"},
-                       [state = state_] { return state->start(); })) {}
+      first_token_(with_kdc_deadline([state = state_] { return state->start(); })) {}
 
 const std::string& GssContext::first_token() const { return first_token_; }
 

@@ -4,8 +4,8 @@
 #include <mutex>
 #include <optional>
 
-#include "base/detached.h"
 #include "base/time.h"
+#include "hadoop/auth/kdc_deadline.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -100,13 +100,6 @@ class Holder {
   Deadline refused_until_;
 };
 
-template <class Work>
-auto with_deadline(Work work) {
-  return run_detached(Clock::now() + 60s,
-                      {ErrorCode::authentication, "the KDC does not answer; check krb5.conf"},
-                      std::move(work));
-}
-
 }  // namespace
 
 class KerberosLogin::Keeper {
@@ -115,7 +108,7 @@ class KerberosLogin::Keeper {
       : holder_(std::make_shared<Holder>(source)), has_secret_(has_secret(source)) {}
 
   std::string principal() {
-    return with_deadline([holder = holder_] { return holder->principal(); });
+    return with_kdc_deadline([holder = holder_] { return holder->principal(); });
   }
 
   Tickets::Pointer tickets() {
@@ -134,7 +127,7 @@ class KerberosLogin::Keeper {
 
  private:
   Tickets::Pointer valid() {
-    return with_deadline([holder = holder_] { return holder->valid(); });
+    return with_kdc_deadline([holder = holder_] { return holder->valid(); });
   }
 
   void renew_in_time(Tickets::Pointer tickets) {

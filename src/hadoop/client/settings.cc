@@ -146,13 +146,14 @@ ObserverOptions observer_options(const Configuration& configuration, std::string
   return options;
 }
 
-DataNodeOptions datanode_options(const Configuration& configuration, const Identity& identity) {
+DataNodeOptions datanode_options(const Configuration& configuration,
+                                 const RpcConnectionOptions& rpc) {
   const Keys keys(configuration);
   DataNodeOptions options{
       .use_host_names = configuration.get_bool("dfs.client.use.datanode.hostname", false),
-      .identity = identity,
+      .identity = rpc.identity,
       .transfer_protection = protections(configuration, "dfs.data.transfer.protection"),
-      .rpc_protection = rpc_security(configuration).accepted};
+      .rpc_protection = rpc.security.accepted};
   // Java needs the setting on both sides; without it, offering AES can only gain.
   const auto suites = configuration.get("dfs.encrypt.data.transfer.cipher.suites");
   options.offer_aes = !suites || suites->contains("AES/CTR/NoPadding");
@@ -253,7 +254,6 @@ Settings read_settings(const Configuration& configuration, std::string_view auth
       .namenodes = std::move(namenodes),
       .rpc = rpc_options(configuration, identity),
       .observers = observer_options(configuration, authority),
-      .datanodes = datanode_options(configuration, identity),
       .read_rounds = keys.count<unsigned>("dfs.client.max.block.acquire.failures").value_or(3),
       .read_pause = keys.pause("dfs.client.retry.window.base", 3s),
       .suspicion = keys.pause("dfs.client.write.exclude.nodes.cache.expiry.interval.millis", 10min),
@@ -262,6 +262,7 @@ Settings read_settings(const Configuration& configuration, std::string_view auth
           "/{}/{}", configuration.get("dfs.user.home.dir.prefix").value_or("/user"),
           identity.effective_user().substr(0, identity.effective_user().find_first_of("/@")))),
       .has_trash = configuration.get_real("fs.trash.interval").value_or(0) > 0};
+  settings.datanodes = datanode_options(configuration, settings.rpc.connection);
   settings.datanodes.ignores_checksums =
       configuration.get_bool("howdah.read.ignore-checksums", false);
   settings.datanodes.is_secure = identity.kerberos || token;

@@ -7,6 +7,7 @@
 #include "ops/copy/compare.h"
 #include "ops/copy/overlap.h"
 #include "ops/copy/preserve.h"
+#include "store/lookups.h"
 
 namespace howdah {
 namespace {
@@ -20,9 +21,7 @@ std::optional<Present> look_up(const FileToCopy& file) {
     const auto found = entries.find(base_name(file.target.path));
     return found == entries.end() ? std::nullopt : std::optional(found->second);
   }
-  const Result<Entry> entry = file.target.store->stat(file.target.path).result();
-  return failed_with(entry, ErrorCode::not_found) ? std::nullopt
-                                                  : std::optional(Present::of(unwrap(entry)));
+  return stat_if_any(*file.target.store, file.target.path).transform(Present::of);
 }
 
 auto second_of(std::optional<Timestamp> time) {

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "store/attributes.h"
 #include "store/facet.h"
+#include "store/lookups.h"
 #include "store/staged_writer.h"
 
 namespace howdah {
@@ -27,12 +28,9 @@ void TargetDirectory::list() {
     }
   }
   const Result<void> listed = attempt([&] {
-    for (Future<Page> next = location_.store->list(location_.path); next.valid();) {
-      Page page = next.get();
-      if (page.next) next = page.next();
-      for (Entry& entry : page.entries)
-        entries_.emplace_hint(entries_.end(), entry.name, Present::of(entry));
-    }
+    for_each_entry(*location_.store, location_.path, [&](const Entry& entry) {
+      entries_.emplace_hint(entries_.end(), entry.name, Present::of(entry));
+    });
   });
   if (failed_with(listed, ErrorCode::not_found)) return entries_.clear();
   unwrap(listed);

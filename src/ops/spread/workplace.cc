@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "base/random.h"
 #include "rows/stored/stored_file.h"
+#include "store/lookups.h"
 
 namespace howdah::spread {
 namespace {
@@ -17,7 +18,7 @@ std::string workplace_of(const Sheet& job) { return job.one("workplace").text("p
 std::string marker_in(std::string_view workplace) { return join_path(workplace, "open"); }
 
 bool is_open(Store& store, const Sheet& job) {
-  return table::stat_if_any(store, marker_in(workplace_of(job))).has_value();
+  return stat_if_any(store, marker_in(workplace_of(job))).has_value();
 }
 
 }  // namespace

@@ -117,11 +117,8 @@ std::string last_mark_name(const std::vector<Listed>& entries) {
 
 std::vector<Listed> list_all(Store& store, const std::string& directory) {
   std::vector<Listed> listed;
-  for (Future<Page> next = store.list(directory); next.valid();) {
-    Page page = next.get();
-    if (page.next) next = page.next();
-    for (Entry& entry : page.entries) listed.push_back(Listed::from(std::move(entry)));
-  }
+  for_each_entry(store, directory,
+                 [&](Entry& entry) { listed.push_back(Listed::from(std::move(entry))); });
   return listed;
 }
 
@@ -129,12 +126,6 @@ std::vector<Listed> list_if_any(Store& store, const std::string& directory) {
   auto listed = attempt([&] { return list_all(store, directory); });
   if (failed_with(listed, ErrorCode::not_found)) return {};
   return unwrap(std::move(listed));
-}
-
-std::optional<Entry> stat_if_any(Store& store, const std::string& path) {
-  Result<Entry> entry = store.stat(path).result();
-  if (failed_with(entry, ErrorCode::not_found)) return std::nullopt;
-  return unwrap(std::move(entry));
 }
 
 std::string read_record(Store& store, const std::string& path) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "store/lookups.h"
 #include "store/store.h"
 
 namespace howdah::table {
@@ -108,8 +109,6 @@ std::string last_mark_name(const std::vector<Listed>& entries);
 std::vector<Listed> list_all(Store& store, const std::string& directory);
 /// The same, with no entries for a directory that is missing.
 std::vector<Listed> list_if_any(Store& store, const std::string& directory);
-
-std::optional<Entry> stat_if_any(Store& store, const std::string& path);
 
 /// All of one of the commit's own files.
 std::string read_record(Store& store, const std::string& path);
