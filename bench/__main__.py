@@ -78,8 +78,7 @@ def _run_row(
         with closing(make(stage)) as workload:
             if admitted := [*filter(workload.admits, entered)]:
                 result = measure(workload, admitted, repeats or stage.size(workload.repeats, 1))
-                verdicts = [target.judge(result) for target in workload.targets]
-                yield report.Outcome(row, workload.title, result, verdicts)
+                yield report.Outcome(row, workload.title, result, workload.judge(result))
 
 
 def _run_rows(options: argparse.Namespace, facts: dict[str, str]) -> Generator[report.Outcome]:

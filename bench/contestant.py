@@ -38,6 +38,8 @@ class Contestant(ABC):
     warm: ClassVar[bool] = False
     #: Its first run of a job is far slower than the next, so that never counts, however long it is.
     starts_cold: ClassVar[bool] = False
+    #: See bench.probe. Other floors do less than the job, and their result is not checked.
+    is_probe: ClassVar[bool] = False
     kinds: ClassVar[Set[Kind]]
 
     def __init__(self, stage: Stage) -> None:
@@ -52,6 +54,10 @@ class Contestant(ABC):
     @abstractmethod
     def run(self, job: Job) -> Run:
         """Does a job of one of its `kinds`. Raises Failure or TooSlow."""
+
+    def is_checked(self, job: Job) -> bool:
+        """Whether it leaves what the workload's check looks for."""
+        return self.is_probe or self.role != Role.FLOOR
 
     def close(self) -> None:  # noqa: B027 - most have nothing to close
         """Ends whatever it left running."""

@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
+#: The value of one of howdah's options. True gives a flag, and False leaves the option out.
+type Option = str | int | bool | list[str]
+
 
 class Kind(StrEnum):
     """In each, `source` and `target` are absolute paths. No target exists beforehand."""
 
     LIST = auto()  #: The entries of a directory.
     WALK = auto()  #: All the entries below a directory.
-    INFO = auto()  #: The same with totals, in the job's `format`.
+    INFO = auto()  #: The same with totals.
     DELETE = auto()  #: Remove for good a directory's files that match DELETE_GLOB.
     READ = auto()  #: Read a file and discard its bytes.
     GET = auto()  #: Copy a file to the local disk.
@@ -40,7 +43,8 @@ class Job:
     url: str
     source: str
     target: str = ""
-    format: str = ""
+    #: For howdah's command, job file and Python, over those that bench.calls gives the kind.
+    options: Mapping[str, Option] = field(default_factory=dict)
     #: A local file with the same bytes as `source`, for a floor to copy.
     local_copy: str = ""
     #: The seconds after which a command is stopped.

@@ -30,7 +30,7 @@ def duration(seconds: float) -> str:
 def _detail(entry: Entry, result: Result) -> list[str]:
     if not entry.samples:
         return [entry.name, *["-"] * 5, "FAILED" if entry.failed else entry.note]
-    match = result.match(entry) if entry.role == Role.PEER else None
+    match = result.match(entry) if entry.role == Role.PEER or entry.is_probe else None
     return [
         entry.name,
         duration(entry.wall),

@@ -12,7 +12,7 @@ CANNOT = "cannot do this job"
 class Role(StrEnum):
     HOWDAH = auto()
     PEER = auto()
-    #: Does less than the job, to show what the machine allows.
+    #: Shows what the machine allows: a probe, or something that does less than the job.
     FLOOR = auto()
     #: howdah on a tenth of the input.
     TENTH = auto()
@@ -39,6 +39,9 @@ class Entry:
     #: Whether it ran in a process that was already started and connected.
     warm: bool = False
     samples: list[Sample] = field(default_factory=list)
+    is_probe: bool = False
+    #: The seconds that it takes to do next to nothing in the same store.
+    start_up: float = 0
     #: Why it has no figures, if it has none.
     note: str = ""
     #: It reported an error or gave a wrong result.
@@ -71,7 +74,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Match:
-    """howdah and one peer, on equal terms."""
+    """howdah and one peer or probe, on equal terms."""
 
     ours: Entry
     peer: Entry
@@ -106,12 +109,19 @@ class Result:
         matches = filter(None, map(self.match, peers))
         return min(matches, key=lambda match: match.speedup, default=None)
 
-    def floor(self) -> float:
-        """A time that no client can beat.
+    def probe_match(self) -> Match | None:
+        """The match with a probe in which howdah does worst."""
+        matches = (self.match(entry) for entry in self.measured(Role.FLOOR) if entry.is_probe)
+        return min(filter(None, matches), key=lambda match: match.speedup, default=None)
 
-        It is the least CPU time that the server spent on any contestant, spread over all
-        processors, or else the time of the quickest Role.FLOOR if that is longer.
+    def floor(self) -> float:
+        """A time that no client can beat: that of the probe.
+
+        Without one, it is the least CPU time that the server spent on any contestant, spread over
+        all processors, or else the time of the quickest Role.FLOOR if that is longer.
         """
+        if probed := self.probe_match():
+            return probed.peer.wall
         clients = self.measured(Role.HOWDAH, Role.PEER)
         server = min((entry.server_cpu for entry in clients), default=0) / self.processors
         return max(server, min((entry.wall for entry in self.measured(Role.FLOOR)), default=0))

@@ -5,8 +5,10 @@ import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 from bench.contestant import Contestant, Failure, TooSlow
+from bench.jobs import Job, Kind
 from bench.results import CANNOT, Entry, Result, Role, Sample
 from bench.workload import Workload
 from tools.build import processors
@@ -24,12 +26,13 @@ _BUDGET = 8
 _WELL_BEHIND = 1.5
 #: The least and the most seconds that a peer's command is given.
 _TIME_LIMITS = (8, 25)
+_EMPTY_RUNS = 3
 
 
 def wants_another_run(entry: Entry, result: Result) -> bool:
     if entry.note:
         return False
-    if entry.role in (Role.HOWDAH, Role.TENTH) or not entry.samples:
+    if entry.role in (Role.HOWDAH, Role.TENTH) or entry.is_probe or not entry.samples:
         return True
     spent = sum(sample.wall for sample in entry.samples)
     if entry.role == Role.FLOOR:
@@ -54,6 +57,7 @@ class _Lane:
     entry: Entry
     #: The least time of any run, warm-ups included.
     best: float = math.inf
+    last_job: Job | None = None
 
     def run(self, lanes: Sequence["_Lane"]) -> Sample | None:
         """None if the contestant is out of this workload; its entry then says why."""
@@ -82,9 +86,16 @@ class _Lane:
             if not sample or time.monotonic() > deadline:
                 return
 
+    def time_start_up(self) -> None:
+        """By listing the root of the store that the workload used."""
+        if self.last_job and self.entry.samples and Kind.LIST in self.contestant.kinds:
+            empty = replace(self.last_job, kind=Kind.LIST, source="/", options={})
+            runs = (self.contestant.run(empty) for _ in range(_EMPTY_RUNS))
+            self.entry.start_up = median(run.sample.wall for run in runs)
+
     def _checked_run(self, lanes: Sequence["_Lane"]) -> Sample:
         workload = self.workload
-        job = workload.prepare()
+        job = self.last_job = workload.prepare()
         if self.entry.role == Role.PEER:
             rivals = [each for each in lanes if each.entry.role == Role.PEER]
             fastest = min((each.best for each in rivals if not each.entry.warm), default=math.inf)
@@ -93,8 +104,8 @@ class _Lane:
         before = workload.stage.server_cpu()
         run = self.contestant.run(job)
         server_cpu = workload.stage.server_cpu() - before
-        if self.entry.role == Role.FLOOR:
-            return run.sample
+        if not self.contestant.is_checked(job):
+            return replace(run.sample, server_cpu=server_cpu)
         workload.check(job, run)
         return replace(run.sample, server_cpu=server_cpu, stored=workload.stored(job))
 
@@ -102,7 +113,7 @@ class _Lane:
 def _lanes(workload: Workload, contestants: Sequence[Contestant]) -> list[_Lane]:
     lanes = []
     for each in contestants:
-        entry = Entry(each.name, each.role, each.warm)
+        entry = Entry(each.name, each.role, each.warm, is_probe=each.is_probe)
         if workload.kind not in each.kinds:
             entry.note = CANNOT
         elif workload.kind in each.too_slow_at:
@@ -118,7 +129,8 @@ def measure(workload: Workload, contestants: Sequence[Contestant], repeats: int)
     lanes = _lanes(workload, contestants)
     result = Result([lane.entry for lane in lanes], processors())
     for lane in lanes:
-        if lane.workload.warms_up and not lane.entry.note and lane.entry.role != Role.FLOOR:
+        is_plain_floor = lane.entry.role == Role.FLOOR and not lane.entry.is_probe
+        if lane.workload.warms_up and not lane.entry.note and not is_plain_floor:
             lane.warm_up(lanes)
     for number in range(repeats):
         # Turn about, so that nobody always follows the same neighbour.
@@ -127,4 +139,8 @@ def measure(workload: Workload, contestants: Sequence[Contestant], repeats: int)
                 continue
             if sample := lane.run(lanes):
                 lane.entry.samples.append(sample)
+    if len(result.measured(Role.HOWDAH)) > 1:
+        for lane in lanes:
+            if lane.entry.role == Role.HOWDAH:
+                lane.time_start_up()
     return result

@@ -44,9 +44,12 @@ class Faster:
 
     def judge(self, result: Result) -> Verdict:
         target = f"{self.times:g}x {self.peer or 'the fastest peer'}"
+        if self == NOT_BEHIND:
+            target = "behind no peer"
         if not (match := result.closest_match(self.peer)):
             return Verdict(target)
-        near_floor = match.ours.wall <= _FLOOR_MARGIN * result.floor()
+        probed = result.probe_match()
+        near_floor = (probed or match).ours.wall <= _FLOOR_MARGIN * result.floor()
         if match.speedup >= self.times:
             status = Status.MET
         elif match.speedup < 1:
@@ -55,7 +58,29 @@ class Faster:
             status = Status.AT_FLOOR
         else:
             status = Status.NOT_MET
-        return Verdict(target, status, f"{match.speedup:.2f}x {match.peer.name}")
+        measured = f"{match.speedup:.2f}x {match.peer.name}"
+        if probed and not self.peer:
+            measured += f"; {1 / probed.speedup:.2f} of the probe's time"
+            if match.speedup < self.times:
+                measured += f", {match.cpu_share:.0%} of the peer's CPU"
+        return Verdict(target, status, measured)
+
+
+@dataclass(frozen=True)
+class EvenInterfaces:
+    """No interface of howdah's takes over `times` as long as its best, each less its start-up."""
+
+    times: float
+
+    def judge(self, result: Result) -> Verdict:
+        target = f"interfaces within {self.times - 1:.0%}"
+        net = {entry.name: entry.wall - entry.start_up for entry in result.measured(Role.HOWDAH)}
+        if len(net) < 2 or min(net.values()) <= 0:
+            return Verdict(target)
+        best, *_, worst = sorted(net, key=net.__getitem__)
+        ratio = net[worst] / net[best]
+        measured = f"{worst} {ratio - 1:.0%} behind {best}"
+        return Verdict(target, _status(ratio <= self.times), measured)
 
 
 @dataclass(frozen=True)
@@ -132,3 +157,5 @@ class Scales:
 
 #: For any transfer, extract or load, whatever its size.
 STREAMING_MEMORY = Memory(256)
+NOT_BEHIND = Faster(1)
+EVEN_INTERFACES = EvenInterfaces(1.2)

@@ -22,6 +22,10 @@ class Warm(Contestant):
     def server(self) -> list[str]:
         """The command that starts the process."""
 
+    def request(self, job: Job) -> list[str]:
+        """The fields of a job's line."""
+        return [job.kind, job.url, job.source, job.target]
+
     def run(self, job: Job) -> Run:
         log = self.stage.scratch / f"{self.name}.log"
         if not self._process:
@@ -38,7 +42,7 @@ class Warm(Contestant):
         assert process.stdout
         processes.forget_peak_memory(process.pid)
         cpu_before = processes.cpu_seconds(process.pid)
-        print(job.kind, job.url, job.source, job.target, sep="\t", file=process.stdin, flush=True)
+        print(*self.request(job), sep="\t", file=process.stdin, flush=True)
         if not (reply := process.stdout.readline()):
             self.close()
             raise Failure(f"it ended: {log.read_text(errors='replace').strip()[-1000:]}")

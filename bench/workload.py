@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from bench.contestant import Contestant, Failure, Run
 from bench.jobs import THROUGH_FSSPEC, Job, Kind
-from bench.results import Role
+from bench.results import Result, Role
 from bench.stage import Stage
-from bench.targets import Target
+from bench.targets import EVEN_INTERFACES, Status, Target, Verdict
 
 
 class Workload(ABC):
@@ -17,6 +17,8 @@ class Workload(ABC):
     title: str
     kind: Kind
     targets: Sequence[Target]
+    #: Judged too, wherever there is something to judge.
+    common_targets: Sequence[Target] = (EVEN_INTERFACES,)
     repeats = 5
     warms_up = True
     #: The same job on a tenth of the input, to be timed in turn with this one.
@@ -37,6 +39,11 @@ class Workload(ABC):
     @abstractmethod
     def check(self, job: Job, run: Run) -> None:
         """Raises Failure unless the job was done right."""
+
+    def judge(self, result: Result) -> list[Verdict]:
+        common = (target.judge(result) for target in self.common_targets)
+        own = [target.judge(result) for target in self.targets]
+        return own + [verdict for verdict in common if verdict.status != Status.NOT_MEASURED]
 
     def stored(self, job: Job) -> int:
         """See Sample.stored."""

@@ -21,6 +21,7 @@ _ALL: list[type[Contestant]] = [
     howdah.HowdahShell,
     howdah.HowdahJob,
     howdah.HowdahApi,
+    howdah.HowdahPython,
     hdfs_native.HdfsNative,
     hdfs_native.HdfsNativeWarm,
     file_systems.HowdahFsspec,

@@ -5,13 +5,11 @@ from bench.install import from_pypi
 from bench.jobs import THROUGH_FSSPEC
 from bench.results import Role
 from bench.warm import Warm
-from tools.workspace import PYTHON_PACKAGE, ROOT
 
 
 def _driver(name: str) -> list[str]:
     python = from_pypi("hdfs-native", hdfs_native.VERSION, "fsspec==2026.9.0", "pyarrow==26.0.1")
-    path = f"PYTHONPATH={ROOT}:{PYTHON_PACKAGE}"
-    return ["env", path, python, "-P", "-m", "bench.drivers.file_systems", name]
+    return [*howdah.with_package(python, "file_systems"), name]
 
 
 class HowdahFsspec(Warm):

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable
 
 
-def serve(perform: Callable[[str, str, str, str], int]) -> None:
-    """`perform` takes a job's kind, URL, source and target, and gives its count."""
+def serve(perform: Callable[..., int]) -> None:
+    """`perform` takes the fields of a request, and gives the job's count."""
     for line in sys.stdin:
         start = time.perf_counter()
         count = perform(*line.rstrip("\n").split("\t"))

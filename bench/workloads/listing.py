@@ -31,6 +31,7 @@ class ShortList(Listing):
     title = "list 20 entries, whole process"
     kind = Kind.LIST
     targets = (Faster(1.5), Faster(100, "hdfs-dfs"))
+    common_targets = ()  # It is all start-up.
     repeats = 25
 
     def __init__(self, stage: Stage) -> None:

@@ -6,7 +6,6 @@ from functools import partial
 from bench import trees
 from bench.contestant import Contestant
 from bench.jobs import Job, Kind
-from bench.results import Role
 from bench.stage import Stage
 from bench.targets import Memory
 from bench.trees import Tree
@@ -26,10 +25,10 @@ class LargeWalk(Listing):
         self._format = format
 
     def admits(self, contestant: Contestant) -> bool:
-        return contestant.role == Role.HOWDAH and not contestant.warm
+        return contestant.name == "howdah"
 
     def prepare(self) -> Job:
-        return replace(super().prepare(), format=self._format)
+        return replace(super().prepare(), options={"format": self._format})
 
 
 WORKLOADS = [

@@ -187,6 +187,7 @@ class Pipe(Put):
 
     kind = Kind.PIPE
     targets = (STREAMING_MEMORY,)
+    common_targets = ()  # One run says too little.
     repeats = 1
     warms_up = False
 

@@ -15,7 +15,17 @@ from bench.contestants import CONTESTANTS
 from bench.files import expect_same_content
 from bench.results import CANNOT, Entry, Result, Role, Sample
 from bench.runner import time_limit, wants_another_run
-from bench.targets import MB, Faster, LessCpu, Memory, NoLarger, Scales, Status
+from bench.targets import (
+    EVEN_INTERFACES,
+    MB,
+    NOT_BEHIND,
+    Faster,
+    LessCpu,
+    Memory,
+    NoLarger,
+    Scales,
+    Status,
+)
 from bench.terms import NULL
 from bench.trees import Tree
 from bench.workloads import ROWS
@@ -77,6 +87,25 @@ def test_the_quickest_plain_copy_is_a_floor_and_no_peer():
     measured = result(entry("howdah", 4), entry("cp", 2), entry("dd-fsync", 3))
     assert measured.floor() == 2
     assert measured.closest_match() is None
+
+
+@pytest.mark.parametrize(("wall", "status"), [(2.1, Status.AT_FLOOR), (2.3, Status.NOT_MET)])
+def test_a_probe_sets_the_floor_on_equal_terms(wall, status):
+    probe = Entry("probe", Role.FLOOR, warm=True, samples=[Sample(2, 0, 0)], is_probe=True)
+    ours = entry("howdah", 3, cpu=0.4), entry("howdah-api", wall)
+    measured = result(*ours, entry("go", 3.3), entry("cp", 1), probe)
+    verdict = Faster(2).judge(measured)
+    assert (measured.floor(), verdict.status) == (2, status)
+    assert f"{wall / 2:.2f} of the probe's time" in verdict.measured
+
+
+@pytest.mark.parametrize(("start_up", "status"), [(1, Status.MET), (0.5, Status.NOT_MET)])
+def test_interfaces_are_compared_without_their_start_up(start_up, status):
+    command = entry("howdah", 3.25)
+    command.start_up = start_up
+    measured = result(command, entry("howdah-api", 2), entry("howdah-python", 2.1), entry("go", 1))
+    assert EVEN_INTERFACES.judge(measured).status == status
+    assert NOT_BEHIND.judge(measured).status == Status.BEHIND
 
 
 def test_cpu_size_and_memory_limits():
