@@ -6,9 +6,9 @@
 
 #include "base/call_window.h"
 #include "base/give_up.h"
-#include "base/json.h"
 #include "base/path.h"
 #include "base/workload.h"
+#include "ops/delete/named_path.h"
 #include "ops/delete/selection.h"
 #include "store/batch_removal.h"
 #include "store/facet.h"
@@ -28,14 +28,6 @@ Results::Take report_to(Deleter::OnResult on_result) {
   };
 }
 
-/// A directory has no size of its own, and its time moves when it gains or loses a child.
-bool differs(const Entry& entry, const Expected& expected) {
-  const bool has_size = entry.type != EntryType::directory;
-  return (expected.type && *expected.type != type_name(entry.type)) ||
-         (expected.size && has_size && *expected.size != std::to_string(entry.size)) ||
-         (expected.modified && expected.modified != entry.modified.transform(iso_time));
-}
-
 /// Where a directory is only what its files' names start with, it has gone with the last of them.
 void keep_directory(const Location& directory) {
   Store& store = *directory.store;
@@ -44,80 +36,6 @@ void keep_directory(const Location& directory) {
   const Result<void> kept = store.make_directories(directory.path, 0777).result();
   if (!failed_with(kept, ErrorCode::permission_denied)) unwrap(kept);
 }
-
-/// What the checks of a path need; it holds no store, so it may end on any thread.
-struct NamedPath {
-  std::string path;
-  std::shared_ptr<const Removal> removal;
-  std::optional<Expected> expected;
-  bool missing_ok;
-
-  explicit NamedPath(const DeleteRequest& request)
-      : path(request.location.path),
-        removal(request.removal),
-        expected(request.expected),
-        missing_ok(request.missing_ok) {}
-
-  [[nodiscard]] DeleteResult unreachable(const Error& error) const {
-    if (error.code() == ErrorCode::cancelled) throw_cancelled();
-    DeleteResult result = unsuccessful({.path = removal->store->url(path)}, error);
-    if (result.status == DeleteStatus::not_found && !missing_ok) result.error = error;
-    return result;
-  }
-
-  /// An error for a path that was typed. A piped one is only skipped.
-  [[nodiscard]] DeleteResult refuse(const Entry& entry, std::string_view reason, ErrorCode code,
-                                    std::string_view cause) const {
-    if (expected) return skipped(entry, reason);
-    return unsuccessful(entry, make_error(code, "{}: {}", entry.path, cause));
-  }
-
-  /// The result for an entry that is not to be deleted as a whole; nothing if it may be.
-  [[nodiscard]] std::optional<DeleteResult> objection(const Entry& entry) const {
-    const bool is_directory = entry.type == EntryType::directory;
-    if (is_directory && !removal->recursive) {
-      return refuse(entry, skip_reason::directory, ErrorCode::is_a_directory,
-                    "is a directory; use --recursive to delete it, --contents to empty it, or "
-                    "--glob '*' for its files");
-    }
-    if (entry.type == EntryType::link && (removal->contents || !removal->globs.empty())) {
-      return refuse(entry, skip_reason::link, ErrorCode::not_a_directory,
-                    "is a link, which delete never follows; name the directory that it leads to");
-    }
-    if (removal->contents) {
-      return refuse(entry, skip_reason::unmatched, ErrorCode::not_a_directory,
-                    "is a file; leave out --contents to delete it");
-    }
-    if (!removal->globs.selects({entry.relative, path})) {
-      return skipped(entry, skip_reason::unmatched);
-    }
-    if (expected && differs(entry, *expected)) return skipped(entry, skip_reason::changed);
-    return objection_by_age(entry);
-  }
-
-  [[nodiscard]] std::optional<DeleteResult> objection_by_age(const Entry& entry) const {
-    if (removal->dates && removal->is_undated(path)) {
-      if (entry.type != EntryType::directory) return skipped(entry, skip_reason::undated);
-      return refuse(entry, skip_reason::undated, ErrorCode::usage,
-                    fmt::format("does not fit --date-from; for what it holds, add --glob '{}'",
-                                removal->dates->glob()));
-    }
-    // A file that is named with a glob is its only match, and so the newest.
-    if (removal->keep_last || removal->is_spared_by_date(path)) {
-      return skipped(entry, skip_reason::too_new);
-    }
-    return std::nullopt;
-  }
-
-  /// Deletes an entry without looking inside it.
-  Future<DeleteResult> start(Entry entry, Result<std::optional<std::string>> trash_root) const {
-    if (entry.type != EntryType::directory) entry.relative = entry.name;
-    if (auto result = objection(entry)) return finished(*std::move(result));
-    Target target{.entry = std::move(entry), .path = path, .trash_root = std::move(trash_root)};
-    return target.entry.type == EntryType::directory ? removal->start(std::move(target))
-                                                     : removal->start_file(std::move(target));
-  }
-};
 
 void check_retention(const DeleteOptions& options) {
   if (!options.date_from.empty() && !options.older_than && !options.keep_last) {
@@ -188,15 +106,16 @@ Future<DeleteResult> Deleter::start(const DeleteRequest& request) {
 
 bool Deleter::run(const DeleteRequest& request, const OnResult& on_result) {
   const NamedPath named(request);
+  const std::string& path = request.location.path;
   const Removal& removal = *request.removal;
-  Result<Entry> root = request.location.store->stat(named.path).result();
+  Result<Entry> root = request.location.store->stat(path).result();
   const bool is_directory = root && root->type == EntryType::directory;
   const bool selects = is_directory && (removal.contents || !removal.globs.empty());
 
   bool reported = false;
   Selection selection(request.location, request.removal);
   // Twice the store's window, so that one slow answer does not leave it idle.
-  Results results((2 * removal_window(*removal.store, named.path)) - 1,
+  Results results((2 * removal_window(*removal.store, path)) - 1,
                   report_to([&](const DeleteResult& result) {
                     if (selects && result.reason == skip_reason::too_new) return;
                     reported = true;
@@ -210,7 +129,7 @@ bool Deleter::run(const DeleteRequest& request, const OnResult& on_result) {
     if (!root) {
       add(url, finished(named.unreachable(root.error())));
     } else if (!is_directory) {
-      add(url, named.start(*root, removal.trash_for(named.path)));
+      add(url, named.start(*root, removal.trash_for(path)));
     } else if (selects) {
       selection.start_matches(add);
     } else {

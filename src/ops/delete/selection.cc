@@ -148,6 +148,8 @@ const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
   return found == survey_->end() ? nullptr : &found->second;
 }
 
+/// Whether the walk goes into a directory. A matched one goes whole and is not entered, unless it
+/// holds something excluded: then it is noted as thinned, and loses its other entries one by one.
 bool Selection::enter(const WalkStep& directory) {
   if (!removal_->recursive || !is_matched(directory)) return may_hold_matches(directory);
   if (!removal_->globs.may_exclude_below(directory.subject()) || is_spared_by_date(directory) ||
@@ -174,6 +176,7 @@ Future<DeleteResult> Selection::start_match(WalkStep& step) {
   return start_directory(step);
 }
 
+/// Judges a directory by all that it holds, where that matters, and deletes it as a whole.
 Future<DeleteResult> Selection::start_directory(WalkStep& step) {
   Target target{
       .entry = step.entry, .path = step.path, .trash_root = removal_->trash_for(step.path)};

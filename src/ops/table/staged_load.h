@@ -67,17 +67,30 @@ class StagedLoad final : public PartSpace {
     return work_path(holder, own_.id);
   }
   [[nodiscard]] bool by_record() const { return own_.version == 3; }
+  /// Whether a load passes over the entry. The root of an encryption zone holds everyone's trash.
+  static bool is_no_data(std::string_view name);
+  /// Without files that an aborted load has left.
   [[nodiscard]] std::vector<Listed> list_directory() const;
+  /// Waits out or ends another load's commit, sweeps, checks the mode, and gives the entries.
   std::vector<Listed> prepare_directory();
   void check_mode(const std::vector<Listed>& entries, bool may_replace) const;
+  /// The checks again, now that no other load can change `entries`.
   void check_locked(const std::vector<Listed>& entries, bool may_replace) const;
-  Committed commit_recorded(bool may_replace);
+
+  /// Adds `_SUCCESS` to the new files, and makes sure that they are all still there.
   void finish_writing();
-  bool commit_by_rename();
-  Committed commit_in_place(bool may_replace);
+  /// One rename. False, with nothing changed, if the directory has appeared meanwhile.
+  bool commit_into_missing();
+  Committed commit_into_existing(bool may_replace);
+  /// For a store without an atomic rename.
+  Committed commit_into_bucket(bool may_replace);
+  /// Step 1.
   void lock();
+  /// Steps 2 and 3.
   void swap_files(const Transaction& locked, bool may_replace);
+  /// What step 3 moves: a subdirectory whole where it is new, and else what it holds.
   [[nodiscard]] std::vector<std::string> plan_moves() const;
+  /// Throws `outcome_unknown`, and says how to find out.
   [[noreturn]] void fail_unsettled(const Error& cause) const;
 
   std::shared_ptr<Store> store_;
