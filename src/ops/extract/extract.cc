@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "base/workload.h"
 #include "connection/connections.h"
+#include "connection/local_name.h"
 #include "ops/extract/new_files.h"
 #include "ops/extract/partition_columns.h"
 #include "ops/extract/to_database.h"
@@ -89,8 +90,7 @@ void write_text(const Client& client, const ExtractOptions& options, rows::RowSo
   if (writes_file(options)) {
     const std::string& name = options.output;
     text.codec = rows::share(rows::codec_by_extension(name));
-    const Location place = client.connections().resolve(
-        (name.starts_with('/') ? "file://" : "./") + name, Intent::change);
+    const Location place = client.connections().resolve(as_local_path(name), Intent::change);
     file = create_staged(*place.store, place.path, {.replace = true});
   }
   const auto format = rows::make_text_format(std::move(text), source.columns());

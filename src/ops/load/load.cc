@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connection/connections.h"
+#include "connection/local_name.h"
 #include "ops/load/append_check.h"
 #include "ops/load/from_database.h"
 #include "ops/load/inputs.h"
@@ -80,8 +81,7 @@ void load_parquet(const Client& client, const LoadOptions& options, Loader& load
   std::shared_ptr<Store> local;
   std::vector<rows::StoredFile> files;
   for (const std::string& name : options.inputs) {
-    Location file = client.connections().resolve((name.starts_with('/') ? "file://" : "./") + name,
-                                                 Intent::read);
+    Location file = client.connections().resolve(as_local_path(name), Intent::read);
     local = std::move(file.store);
     files.push_back({.path = std::move(file.path)});
   }

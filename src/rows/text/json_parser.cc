@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "rows/bytes/buffer.h"
 #include "rows/text/parser.h"
+#include "rows/types/json_literal.h"
 
 namespace howdah::rows {
 namespace {
@@ -18,26 +19,7 @@ namespace json = simdjson::ondemand;
 static_assert(padding >= simdjson::SIMDJSON_PADDING);
 
 /// By JSON's grammar alone, so that a number of any size or precision passes.
-bool is_number(std::string_view text) {
-  const auto skip_one_of = [&](std::string_view letters) {
-    const bool found = !text.empty() && letters.contains(text.front());
-    if (found) text.remove_prefix(1);
-    return found;
-  };
-  const auto skip_digits = [&] {
-    const std::size_t before = text.size();
-    while (!text.empty() && text.front() >= '0' && text.front() <= '9') text.remove_prefix(1);
-    return text.size() < before;
-  };
-  skip_one_of("-");
-  if (!skip_one_of("0") && !skip_digits()) return false;
-  if (skip_one_of(".") && !skip_digits()) return false;
-  if (skip_one_of("eE")) {
-    skip_one_of("+-");
-    if (!skip_digits()) return false;
-  }
-  return text.empty();
-}
+bool is_number(std::string_view text) { return is_json_literal(Type::decimal, text); }
 
 /// simdjson checks only what is visited, so nested values are visited too.
 // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
