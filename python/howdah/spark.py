@@ -8,13 +8,13 @@ import contextlib
 import json
 import os
 import subprocess
-from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Iterator, Mapping
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from howdah import errors, results
+from howdah import _native, errors, results
 from howdah.client import Client
 from howdah.options import CopyOptions, ExtractOptions, LoadOptions
 
@@ -123,29 +123,9 @@ class _Command:
             self._process.wait()
 
 
-def _texts(name: str, value: Any) -> list[str]:
-    if isinstance(value, bool):
-        return [json.dumps(value)]
-    if isinstance(value, timedelta):
-        return [f"{value.total_seconds() * 1000:.0f}ms"]
-    if isinstance(value, os.PathLike):
-        if name in ("dir", "source", "dest", "input", "output"):
-            raise TypeError(f"{name} must be str: a Path could mean either disk")
-        return [os.fsdecode(value)]
-    if isinstance(value, Mapping):
-        return [f"{key}={_texts(name, each)[0]}" for key, each in value.items()]
-    if isinstance(value, str) or not isinstance(value, Sequence):
-        return [str(value)]
-    if not value:
-        raise ValueError(f"{name} is empty; give None to omit it")
-    return [text for each in value for text in _texts(name, each)]
-
-
 def _request(operation: str, cores: int, options: Mapping[str, Any]) -> str:
     lines: list[dict[str, Any]] = [{"is": "request", "operation": operation, "cores": cores}]
-    for keyword, value in options.items():
-        name = "D" if keyword == "settings" else keyword.rstrip("_").replace("_", "-")
-        texts = [] if value is None else _texts(keyword, value)
+    for name, texts in _native.spread_options(operation, options).items():
         lines += ({"is": "option", "name": name, "value": text} for text in texts)
     return "".join(json.dumps(line) + "\n" for line in lines)
 

@@ -171,3 +171,26 @@ def test_mypy_knows_the_keywords_and_the_results():
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
     first, second = (line for line in lines if "error:" in line)
     assert 'did you mean "recursive"' in first and '"int" and "str"' in second
+
+
+def test_spark_takes_keywords_as_the_other_functions_do():
+    from howdah.spark import _parse, _request
+
+    def options(operation, **keywords):
+        return [(o["name"], o["value"]) for o in _parse(_request(operation, 1, keywords))[1:]]
+
+    assert options("load", dir="/t", from_="db", wait_for_writers=timedelta(seconds=2)) == [
+        ("dir", "/t"),
+        ("from", "db"),
+        ("wait-for-writers", "2000ms"),
+    ]
+    assert options("extract", append=True, glob=["a", "b"], limit=None, settings={"k": 1}) == [
+        ("D", "k=1"),
+        ("append", "true"),
+        ("glob", "a"),
+        ("glob", "b"),
+    ]
+    assert options("copy", source="/a", tasks=3) == [("source", "/a"), ("tasks", "3")]
+    for wrong in ({"input": Path("/in")}, {"header": "no"}, {"tasks": 3}):
+        with pytest.raises(TypeError):
+            options("load", **wrong)
