@@ -69,3 +69,5 @@ dependencies:
   - mypy=1.20
   - ruff=0.16
   - shellcheck=0.11
+  # Fuzzing: clang-22 builds the fuzzers, with libFuzzer and its sanitizers from here.
+  - compiler-rt22=22.1
