@@ -75,7 +75,7 @@ std::string_view Stream::peek(std::size_t count) {
 }
 
 bool Stream::await_input() {
-  constexpr int batch = 256 << 10;
+  constexpr int batch = 512 << 10;
   const int wake_at = expected_ >= filled_ - begin_ + batch ? batch : 1;
   if (std::exchange(wake_at_, wake_at) != wake_at) {
     ::setsockopt(socket_.get(), SOL_SOCKET, SO_RCVLOWAT, &wake_at, sizeof wake_at);

@@ -47,6 +47,16 @@ def test_reads_what_java_wrote(howdah, hdfs, oracle, wire, identity):
     assert download(howdah, hdfs.url("a"), *wire.flags, env=identity) == data
 
 
+@on("privacy-aes")
+def test_a_long_read_comes_in_order_over_several_connections(howdah, hdfs, oracle, wire):
+    data = noise(21 * MIB + 77)
+    oracle.write(hdfs.path("a"), data, block_size=10 * MIB + 512, replication=1)
+    local = howdah.cwd / "appended"
+    result = howdah.ok("write", f"file:{local}", "--body-from", hdfs.url("a"), "-v", *wire.flags)
+    assert local.read_bytes() == data
+    assert result.stderr.count("connected to") > 4  # The NameNode, and one for each block.
+
+
 def test_reads_a_file_that_is_still_being_written(howdah, hdfs, oracle, wire, identity):
     """Its length comes from a DataNode's RPC port, where the block token is the credential."""
     with oracle.open(hdfs.path("a")) as stream:

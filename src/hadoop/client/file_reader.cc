@@ -145,6 +145,14 @@ std::uint64_t FileReader::block_size() const {
   return blocks_.empty() ? 0 : blocks_.front().block.length;
 }
 
+bool FileReader::is_bound_by_cipher() const {
+  if (erasure_) return false;  // Its blocks come side by side as it is.
+  Session& session = cluster_->session();
+  const std::vector<Protection>& accepted = session.settings.datanodes.transfer_protection;
+  return session.server_defaults().encrypt_transfer ||
+         (!accepted.empty() && accepted.front() != Protection::authentication);
+}
+
 void FileReader::stream(std::uint64_t offset, std::uint64_t length, const Sink& sink) const {
   if (offset > size_ || length > size_ - offset) {
     fail(ErrorCode::usage, "{} bytes at offset {} lie outside its {} bytes", length, offset, size_);

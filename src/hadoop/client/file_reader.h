@@ -23,6 +23,8 @@ class FileReader {
   [[nodiscard]] bool has_open_block() const { return has_open_block_; }
   /// The length of the first block or block group.
   [[nodiscard]] std::uint64_t block_size() const;
+  /// Whether one stream is held to the speed at which one thread of a DataNode seals it.
+  [[nodiscard]] bool is_bound_by_cipher() const;
 
   /// Gives `sink` each byte of the range once, verified, moving on to other replicas as needed.
   void stream(std::uint64_t offset, std::uint64_t length, const Sink& sink) const;

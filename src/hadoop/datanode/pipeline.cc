@@ -7,8 +7,6 @@
 namespace howdah::hadoop {
 namespace {
 
-constexpr std::size_t max_spare_buffers = 4;
-
 /// When the connection itself fails, the node at its other end is the one to blame.
 PipelineFault blame_first_node(const Error& error) {
   if (error.code() == ErrorCode::cancelled) throw_cancelled();
@@ -155,7 +153,8 @@ void Pipeline::on_ack(const Ack& ack) {
 }
 
 void Pipeline::recycle(Packet& packet) {
-  if (spare_buffers_.size() < max_spare_buffers) spare_buffers_.push_back(std::move(packet.data));
+  // There are never more buffers than were once in flight together, so the window bounds them.
+  spare_buffers_.push_back(std::move(packet.data));
 }
 
 bool Pipeline::has_output() const { return !heartbeat_.empty() || sent_packets_ < packets_.size(); }

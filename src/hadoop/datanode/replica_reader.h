@@ -13,7 +13,7 @@ namespace howdah::hadoop {
 class ReplicaReader {
  public:
   /// Several packets for each system call, and still within a core's cache.
-  static constexpr std::uint64_t usual_read_ahead = std::uint64_t{512} << 10U;
+  static constexpr std::uint64_t usual_read_ahead = std::uint64_t{256} << 10U;
 
   ReplicaReader(DataNodes& datanodes, const LocatedBlock& block, const Replica& replica,
                 std::uint64_t offset, std::uint64_t length,

@@ -1,11 +1,13 @@
 #include "store/hdfs/hdfs_files.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <mutex>
 
 #include "hadoop/client/file_reader.h"
 #include "hadoop/client/file_writer.h"
+#include "store/side_by_side.h"
 #include "store/staged_writer.h"
 
 namespace howdah {
@@ -28,6 +30,16 @@ class HdfsReader final : public Reader {
   }
 
   void stream(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) override {
+    // Whoever reads part by part does so side by side already.
+    const bool is_long = length > std::max(part_size(), pieces.at_once * pieces.size);
+    if (!is_long || !file_.is_bound_by_cipher()) return fetch(offset, length, sink);
+    stream_side_by_side(std::bind_front(&HdfsReader::fetch, this), pieces, offset, length, sink);
+  }
+
+ private:
+  static constexpr Pieces pieces{.size = std::uint64_t{4} << 20U, .at_once = 4};
+
+  void fetch(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) {
     bool in_sink = false;
     try {
       file_.stream(offset, length, [&](std::string_view bytes) {
@@ -41,7 +53,6 @@ class HdfsReader final : public Reader {
     }
   }
 
- private:
   hadoop::FileReader file_;
   std::string url_;
 };

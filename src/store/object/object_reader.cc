@@ -1,17 +1,15 @@
 #include "store/object/object_reader.h"
 
-#include <algorithm>
-#include <deque>
 #include <exception>
+#include <functional>
 #include <utility>
 
-#include "store/object/allowance.h"
+#include "store/side_by_side.h"
 
 namespace howdah::object {
 namespace {
 
-constexpr std::uint64_t piece_bytes = 8 * mebibyte;
-constexpr std::size_t pieces_ahead = 4;
+constexpr Pieces pieces{.size = std::uint64_t{8} << 20U, .at_once = 4};
 
 class ObjectReader final : public Reader {
  public:
@@ -19,7 +17,7 @@ class ObjectReader final : public Reader {
       : session_(std::move(session)), object_(std::move(object)) {}
 
   [[nodiscard]] std::uint64_t size() const override { return object_.size; }
-  [[nodiscard]] std::uint64_t part_size() const override { return 4 * piece_bytes; }
+  [[nodiscard]] std::uint64_t part_size() const override { return pieces.at_once * pieces.size; }
 
   void stream(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) override {
     if (offset > size() || length > size() - offset) {
@@ -27,43 +25,10 @@ class ObjectReader final : public Reader {
     }
     // Whoever reads part by part does so side by side already.
     if (length <= part_size()) return fetch(offset, length, sink);
-    fetch_side_by_side(offset, offset + length, sink);
+    stream_side_by_side(std::bind_front(&ObjectReader::fetch, this), pieces, offset, length, sink);
   }
 
  private:
-  struct Piece {
-    Allowance::Share share;
-    std::string bytes;
-  };
-
-  /// One connection carries far less than a machine can take.
-  void fetch_side_by_side(std::uint64_t next, std::uint64_t end, const ByteSink& sink) {
-    WorkerPool pool(pieces_ahead);
-    std::deque<Future<Piece>> ahead;
-    while (next < end || !ahead.empty()) {
-      while (next < end && ahead.size() < pieces_ahead) {
-        const std::uint64_t length = std::min(piece_bytes, end - next);
-        Allowance::Share share = allowances().read_ahead.try_take(length);
-        if (!share && !ahead.empty()) break;
-        if (share) {
-          ahead.push_back(pool.submit([this, next, length, share = std::move(share)]() mutable {
-            Piece piece{.share = std::move(share)};
-            piece.bytes.reserve(length);
-            fetch(next, length, [&](std::string_view bytes) { piece.bytes += bytes; });
-            return piece;
-          }));
-        } else {
-          fetch(next, length, sink);
-        }
-        next += length;
-      }
-      if (ahead.empty()) continue;
-      sink(ahead.front().get().bytes);
-      ahead.pop_front();
-      throw_if_cancelled();
-    }
-  }
-
   /// A request that breaks off is taken up where it ended.
   void fetch(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) {
     for (Attempts attempts(session_->settings()); length > 0;) {
