@@ -1,5 +1,7 @@
 #include "base/output.h"
 
+#include <ctime>
+
 #include "base/error.h"
 
 namespace howdah {
@@ -10,10 +12,17 @@ constexpr Duration longest_delay{20};
 /// How long a cancelled run waits for a reader that takes nothing.
 constexpr Duration reader_grace{3000};
 
+/// `Clock::now`, up to a timer tick late and a fraction of its cost: it is read for every line.
+Deadline roughly_now() {
+  timespec now{};
+  ::clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return Deadline(std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec));
+}
+
 }  // namespace
 
 void Output::commit() {
-  if (buffer_.size() >= write_size || Clock::now() >= due_) flush();
+  if (buffer_.size() >= write_size || roughly_now() >= due_) flush();
 }
 
 void Output::flush() {

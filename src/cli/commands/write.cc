@@ -62,6 +62,9 @@ void run(Invocation& call) {
   Binding options(write_declaration(), call.values(), true);
   // Buffers pass between many threads, and an arena for each would keep a third more memory.
   ::mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): glibc sets it under a lock.
+  // They also come and go with each round of syncs, and fresh pages cost more than filling them.
+  ::mallopt(M_TRIM_THRESHOLD, 64 << 20);  // NOLINT(concurrency-mt-unsafe)
+  ::mallopt(M_MMAP_THRESHOLD, 4 << 20);   // NOLINT(concurrency-mt-unsafe)
   writing::write_messages(writing::resolver_of(call.client()), options, call.input(), call.router(),
                           [&](std::uint64_t bytes) { call.report().add(1, bytes); });
 }

@@ -37,6 +37,17 @@ std::size_t open_file_limit() {
   return std::min(most, descriptors.rlim_cur / 4);
 }
 
+/// Brings the memory for a next body of this size into the cache. The processor does so itself for
+/// a few buffers, but not for a hundred.
+void prepare_for_more(const std::string& buffer, std::size_t size) {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t most = 1024;
+  const std::size_t end = std::min(buffer.size() + std::min(size, most), buffer.capacity());
+  for (std::size_t at = buffer.size(); at < end; at += cache_line) {
+    __builtin_prefetch(buffer.data() + at + std::min(cache_line, end - at), 1);
+  }
+}
+
 }  // namespace
 
 StepQueue::StepQueue(StepRunner& runner) : runner_(&runner), max_open_files_(open_file_limit()) {}
@@ -54,6 +65,7 @@ std::shared_ptr<Delivery> StepQueue::append(const TargetPtr& target, std::uint64
   appended_ = true;
   lane.gathered.append(body).append(separator);
   const std::size_t size = body.size() + separator.size();
+  prepare_for_more(lane.gathered, size);
   delivery->held += size;
   held_bytes_ += size;
   // A piece is sent when the next body would likely not fit, so its buffer never has to grow.
@@ -106,7 +118,7 @@ bool StepQueue::full() const {
 }
 
 StepQueue::Lane& StepQueue::lane_of(const TargetPtr& target) {
-  const auto [place, is_new] = lanes_.try_emplace(target->url);
+  const auto [place, is_new] = lanes_.try_emplace(target.get());
   if (is_new) {
     place->second.target = target;
     place->second.cheap_sync =
@@ -192,7 +204,7 @@ void StepQueue::finish_step(Lane& lane) {
     start(lane);
   } else if (!lane.unsynced && !lane.appender) {
     if (lane.stays_open) --open_files_;
-    lanes_.erase(lanes_.find(lane.target->url));
+    lanes_.erase(lanes_.find(lane.target.get()));
   }
 }
 

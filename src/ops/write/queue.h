@@ -65,6 +65,12 @@ class StepQueue {
     Deadline idle_at;
   };
 
+  /// Two targets are the same file if their URLs are.
+  struct ByUrl {
+    std::size_t operator()(const Target* target) const { return target->hash; }
+    bool operator()(const Target* a, const Target* b) const { return a == b || a->url == b->url; }
+  };
+
   Lane& lane_of(const TargetPtr& target);
   bool keep_open(Lane& lane);
   void send_gathered(Lane& lane, StepEnd end);
@@ -75,7 +81,7 @@ class StepQueue {
   void close_idle(Deadline now);
 
   StepRunner* runner_;
-  std::unordered_map<std::string_view, Lane> lanes_;
+  std::unordered_map<const Target*, Lane, ByUrl, ByUrl> lanes_;
   std::size_t held_bytes_ = 0;
   std::size_t open_files_ = 0;
   std::size_t max_open_files_;

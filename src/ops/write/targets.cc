@@ -67,6 +67,7 @@ TargetPtr Targets::resolve(const std::string& text) const {
   Target target{.location = resolve_(text, Intent::change), .text = text};
   target.url = target.location.url();
   target.json = target_members(target.url, text);
+  target.hash = std::hash<std::string>()(target.url);
   return std::make_shared<const Target>(std::move(target));
 }
 

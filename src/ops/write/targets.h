@@ -26,6 +26,8 @@ struct Target {
   std::string text;
   /// `target_members` of the two.
   std::string json;
+  /// Of `url`, which is looked up for every message.
+  std::size_t hash = 0;
 };
 using TargetPtr = std::shared_ptr<const Target>;
 
