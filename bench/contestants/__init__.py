@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from bench.contestant import Contestant
 from bench.contestants import (
+    block_probes,
     duckdb,
     file_systems,
     floors,
@@ -36,5 +37,7 @@ _ALL: list[type[Contestant]] = [
     floors.Copy,
     floors.SyncedCopy,
     psql.Psql,
+    block_probes.ReadProbe,
+    block_probes.WriteProbe,
 ]
 CONTESTANTS: Mapping[str, type[Contestant]] = {each.name: each for each in _ALL}

@@ -50,4 +50,4 @@ class WriteMessages(Upload):
         expect("the digest of each file", found, self._expected)
 
 
-ROW = Row([WriteMessages], contestants={"howdah", "howdah-job", "java-api"})
+ROW = Row([WriteMessages], contestants={"howdah", "howdah-job", "java-api", "probe-write"})

@@ -8,7 +8,7 @@ from bench.workloads.listing import Walk
 from bench.workloads.transfers import Put, Read, uploaded
 
 _CONTESTANTS = frozenset(
-    {"howdah", "howdah-api"}
+    {"howdah", "howdah-api", "probe-read"}
     | {"hdfs-native", "hdfs-native-warm"}
     | {"hdfs-dfs", "java-api", "java-batched"}
 )
@@ -52,6 +52,6 @@ def _striped(make: Maker) -> Maker:
 SECURED = Row(
     [_secured(lambda stage: Walk(stage, trees.plant), share=1), _secured(Read), _secured(Put)],
     "timed-secure",
-    _CONTESTANTS,
+    _CONTESTANTS | {"probe-write"},
 )
 STRIPED = Row([_striped(Read), _striped(StripedPut)], "timed-striped", _CONTESTANTS)
