@@ -45,6 +45,9 @@ def _plain_call(job: Job) -> Call:
             return Call("list", {"path": remote_source}, {"recursive": True})
         case Kind.INFO:
             return Call("info", {"path": remote_source}, {})
+        case Kind.FILTER:
+            shown = {"file-filter": job.target, "totals": "shown"}
+            return Call("info", {"path": remote_source}, shown)
         case Kind.DELETE:
             return Call("delete", {"path": remote_source}, {"glob": DELETE_GLOB, "permanent": True})
         case Kind.READ:

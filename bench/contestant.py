@@ -36,6 +36,10 @@ class Contestant(ABC):
     name: ClassVar[str]
     role: ClassVar[Role] = Role.PEER
     warm: ClassVar[bool] = False
+    #: It compiles its code as it runs, and so gets longer to warm up.
+    compiles: ClassVar[bool] = False
+    #: The name of the peer that is the same code as a whole process.
+    twin: ClassVar[str] = ""
     #: Its first run of a job is far slower than the next, so that never counts, however long it is.
     starts_cold: ClassVar[bool] = False
     #: See bench.probe. Other floors do less than the job, and their result is not checked.

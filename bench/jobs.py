@@ -14,6 +14,7 @@ class Kind(StrEnum):
     LIST = auto()  #: The entries of a directory.
     WALK = auto()  #: All the entries below a directory.
     INFO = auto()  #: The same with totals.
+    FILTER = auto()  #: The files of a WALK whose whole name matches the expression in `target`.
     DELETE = auto()  #: Remove for good a directory's files that match DELETE_GLOB.
     READ = auto()  #: Read a file and discard its bytes.
     GET = auto()  #: Copy a file to the local disk.
@@ -33,6 +34,7 @@ class Kind(StrEnum):
     FIND = auto()  #: As WALK, through fsspec.
     CAT = auto()  #: A directory's files into memory; counts each one's size and first byte.
     READ_EACH = auto()  #: The same, opening one file after the other.
+    RANDOM_READS = auto()  #: From one open file, at the offsets in `target`; counts as CAT.
     DATASET = auto()  #: Partitioned Parquet into a pyarrow table; counts the sum of `id`.
 
 
@@ -58,12 +60,12 @@ TABLES_ON_CLUSTER = frozenset(
 )
 WITH_DATABASE = frozenset({Kind.FROM_DATABASE, Kind.TO_DATABASE})
 ON_STANDARD_INPUT = frozenset({Kind.PIPE, Kind.MESSAGES})
-THROUGH_FSSPEC = frozenset({Kind.FIND, Kind.CAT, Kind.READ_EACH, Kind.DATASET})
+THROUGH_FSSPEC = frozenset({Kind.FIND, Kind.CAT, Kind.READ_EACH, Kind.RANDOM_READS, Kind.DATASET})
 #: What an HDFS client can be expected to do.
 ON_CLUSTER = (
     frozenset(Kind)
     - TABLES_ON_CLUSTER
     - WITH_DATABASE
-    - {Kind.INFO, Kind.PIPE, Kind.MESSAGES, Kind.EXTRACT, Kind.LOAD}
+    - {Kind.INFO, Kind.FILTER, Kind.PIPE, Kind.MESSAGES, Kind.EXTRACT, Kind.LOAD}
     - THROUGH_FSSPEC
 )

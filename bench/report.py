@@ -3,13 +3,23 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
-from bench.results import CANNOT, Entry, Result, Role
-from bench.targets import MB, Verdict
+from bench.results import CANNOT, Entry, Result, Role, Sample
+from bench.targets import MB, Status, Topic, Verdict
 
 type Table = list[list[str]]
 
-_DETAIL_HEADINGS = ["", "Wall", "Client CPU", "Memory", "Server CPU", "Runs", "howdah's lead"]
+_DETAIL_HEADINGS = [
+    "",
+    "Wall",
+    "Client CPU",
+    "Memory",
+    "Server CPU",
+    "Calls",
+    "Runs",
+    "howdah's lead",
+]
 _SUMMARY_HEADINGS = ["#", "Workload", "howdah", "Peer", "Floor", "Target", "Measured", "Verdict"]
 
 
@@ -29,7 +39,7 @@ def duration(seconds: float) -> str:
 
 def _detail(entry: Entry, result: Result) -> list[str]:
     if not entry.samples:
-        return [entry.name, *["-"] * 5, "FAILED" if entry.failed else entry.note]
+        return [entry.name, *["-"] * 6, "FAILED" if entry.failed else entry.note]
     match = result.match(entry) if entry.role == Role.PEER or entry.is_probe else None
     return [
         entry.name,
@@ -37,6 +47,7 @@ def _detail(entry: Entry, result: Result) -> list[str]:
         duration(entry.cpu),
         f"{entry.peak_memory / MB:.0f} MB",
         duration(entry.server_cpu),
+        f"{entry.call_count:,}" if entry.calls else "-",
         str(len(entry.samples)),
         f"{match.speedup:.2f}x ({match.ours.name})" if match else "",
     ]
@@ -73,7 +84,7 @@ def _aligned(table: Table) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)
 
 
-def _markdown_table(table: Table) -> str:
+def markdown_table(table: Table) -> str:
     rows = [table[0], ["---"] * len(table[0]), *table[1:]]
     escaped = ([cell.replace("|", "\\|") for cell in row] for row in rows)
     return "\n".join(f"| {' | '.join(row)} |" for row in escaped)
@@ -92,10 +103,10 @@ def summary_text(facts: Mapping[str, str], outcomes: Sequence[Outcome]) -> str:
 
 
 def as_markdown(facts: Mapping[str, str], outcomes: Sequence[Outcome]) -> str:
-    parts = [_markdown_table(_summary(outcomes))]
-    parts.append(_markdown_table([["Measured with", ""], *([*fact] for fact in facts.items())]))
+    parts = [markdown_table(_summary(outcomes))]
+    parts.append(markdown_table([["Measured with", ""], *([*fact] for fact in facts.items())]))
     for outcome in outcomes:
-        parts += [f"### {outcome.row}: {outcome.title}", _markdown_table(_details(outcome.result))]
+        parts += [f"### {outcome.row}: {outcome.title}", markdown_table(_details(outcome.result))]
         parts += _unable(outcome.result)
     return "\n\n".join(parts) + "\n"
 
@@ -104,3 +115,23 @@ def as_json(facts: Mapping[str, str], outcomes: Sequence[Outcome]) -> str:
     """With every sample, in seconds and bytes."""
     workloads = [asdict(outcome) | {"floor": outcome.result.floor()} for outcome in outcomes]
     return json.dumps({"facts": facts, "workloads": workloads}, indent=1) + "\n"
+
+
+def _outcome(stored: Mapping[str, Any]) -> Outcome:
+    entries = [
+        Entry(
+            **each | {"role": Role(each["role"]), "samples": [Sample(**s) for s in each["samples"]]}
+        )
+        for each in stored["result"]["entries"]
+    ]
+    verdicts = [
+        Verdict(each["target"], Status(each["status"]), each["measured"], Topic(each["topic"]))
+        for each in stored["verdicts"]
+    ]
+    result = Result(entries, stored["result"]["processors"])
+    return Outcome(stored["row"], stored["title"], result, verdicts)
+
+
+def from_json(text: str) -> tuple[dict[str, str], list[Outcome]]:
+    stored = json.loads(text)
+    return stored["facts"], [*map(_outcome, stored["workloads"])]

@@ -42,6 +42,8 @@ class Entry:
     is_probe: bool = False
     #: The seconds that it takes to do next to nothing in the same store.
     start_up: float = 0
+    #: To the NameNode in one run, by method. Empty if they were not counted.
+    calls: dict[str, int] = field(default_factory=dict)
     #: Why it has no figures, if it has none.
     note: str = ""
     #: It reported an error or gave a wrong result.
@@ -62,6 +64,10 @@ class Entry:
     @property
     def stored(self) -> float:
         return self._median(lambda sample: sample.stored)
+
+    @property
+    def call_count(self) -> int:
+        return sum(self.calls.values())
 
     @property
     def peak_memory(self) -> int:

@@ -15,6 +15,7 @@ from harness.cluster import Cluster
 from harness.daemon import Daemon
 from harness.oracle import Oracle
 from harness.profiles import PROFILES, USER
+from harness.proxy import ProxiedCluster
 from tools.workspace import CLUSTERS, HOME, ROOT, locked
 
 _LOCAL = HOME / "bench"
@@ -34,6 +35,8 @@ class Stage:
     share: float = 1
     #: The server that jobs go to, if that is not the cluster.
     server: Daemon | None = None
+    #: The proxies before all servers, if the profile sends clients through them.
+    network: ProxiedCluster | None = None
 
     @property
     def oracle(self) -> Oracle:
@@ -114,4 +117,7 @@ def open_stage(profile: str, quick: bool) -> Iterator[Stage]:
             cluster = stack.enter_context(closing(Cluster.attach(kept)))
         else:
             cluster = stack.enter_context(Cluster.start(PROFILES[profile], scratch / "cluster"))
-        yield Stage(cluster, scratch, quick)
+        network = None
+        if cluster.settings.get("dfs.client.use.datanode.hostname"):
+            network = stack.enter_context(ProxiedCluster(cluster, scratch / "proxied"))
+        yield Stage(cluster, scratch, quick, network=network)

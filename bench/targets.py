@@ -1,7 +1,7 @@
 """What howdah aims for, and whether a result meets it."""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import Protocol
 
 from bench.results import Result, Role
@@ -10,6 +10,8 @@ MB = 1_000_000
 #: Where the server or the disk is the limit: this near to it, at this share of the peer's CPU.
 _FLOOR_MARGIN = 1.1
 _FLOOR_CPU_SHARE = 0.5
+#: The contestants that use Hadoop's own client.
+JAVA = frozenset({"hdfs-dfs", "java-api", "java-batched", "spark"})
 
 
 class Status(StrEnum):
@@ -20,11 +22,19 @@ class Status(StrEnum):
     NOT_MEASURED = "not measured"
 
 
+class Topic(StrEnum):
+    SPEED = auto()
+    INTERFACES = auto()
+    MEMORY = auto()
+    CALLS = auto()
+
+
 @dataclass(frozen=True)
 class Verdict:
     target: str
     status: Status = Status.NOT_MEASURED
     measured: str = ""
+    topic: Topic = Topic.SPEED
 
 
 class Target(Protocol):
@@ -80,7 +90,7 @@ class EvenInterfaces:
         best, *_, worst = sorted(net, key=net.__getitem__)
         ratio = net[worst] / net[best]
         measured = f"{worst} {ratio - 1:.0%} behind {best}"
-        return Verdict(target, _status(ratio <= self.times), measured)
+        return Verdict(target, _status(ratio <= self.times), measured, Topic.INTERFACES)
 
 
 @dataclass(frozen=True)
@@ -137,7 +147,7 @@ class Memory:
         if not peaks:
             return Verdict(target)
         peak = max(peaks) / MB
-        return Verdict(target, _status(peak <= self.megabytes), f"{peak:.0f} MB")
+        return Verdict(target, _status(peak <= self.megabytes), f"{peak:.0f} MB", Topic.MEMORY)
 
 
 @dataclass(frozen=True)
@@ -155,7 +165,30 @@ class Scales:
         return Verdict(target, _status(ratio <= self.times), f"{ratio:.1f} times")
 
 
+class NoMoreCalls:
+    """No interface of howdah's asks the NameNode more often than Java does on equal terms.
+
+    The command meets Hadoop's shell, and the library the thriftiest use of Hadoop's API. An upload
+    in parts needs calls for each part, and is not judged.
+    """
+
+    def judge(self, result: Result) -> Verdict:
+        target = "no more NameNode calls than Java"
+        ours = [entry for entry in result.measured(Role.HOWDAH) if entry.calls]
+        javas = [peer for peer in result.measured(Role.PEER) if peer.name in JAVA and peer.calls]
+        pairs = [(one, java) for one in ours for java in javas if one.warm == java.warm]
+        pairs = pairs or [(one, java) for one in ours for java in javas]
+        if not pairs or any("Concat" in one.calls for one in ours):
+            return Verdict(target)
+        one, java = max(pairs, key=lambda pair: pair[0].call_count / pair[1].call_count)
+        measured = f"{one.name} {one.call_count:,}, {java.name} {java.call_count:,}"
+        return Verdict(target, _status(one.call_count <= java.call_count), measured, Topic.CALLS)
+
+
 #: For any transfer, extract or load, whatever its size.
 STREAMING_MEMORY = Memory(256)
+#: For a million entries, and for the same in the formats that put totals before contents.
+WALKING_MEMORY = Memory(50)
+HOLDING_MEMORY = Memory(250)
 NOT_BEHIND = Faster(1)
 EVEN_INTERFACES = EvenInterfaces(1.2)

@@ -1,14 +1,15 @@
 """What every workload offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 
 from bench.contestant import Contestant, Failure, Run
-from bench.jobs import THROUGH_FSSPEC, Job, Kind
+from bench.jobs import THROUGH_FSSPEC, Job, Kind, Option
 from bench.results import Result, Role
 from bench.stage import Stage
-from bench.targets import EVEN_INTERFACES, Status, Target, Verdict
+from bench.targets import EVEN_INTERFACES, NoMoreCalls, Status, Target, Verdict
 
 
 class Workload(ABC):
@@ -18,7 +19,7 @@ class Workload(ABC):
     kind: Kind
     targets: Sequence[Target]
     #: Judged too, wherever there is something to judge.
-    common_targets: Sequence[Target] = (EVEN_INTERFACES,)
+    common_targets: Sequence[Target] = (EVEN_INTERFACES, NoMoreCalls())
     repeats = 5
     warms_up = True
     #: The same job on a tenth of the input, to be timed in turn with this one.
@@ -26,9 +27,18 @@ class Workload(ABC):
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
+        self.url = stage.cluster.url
+        #: See Job.options.
+        self.options: Mapping[str, Option] = {}
+        #: The names of the only contestants of its row that take part. If empty, all do.
+        self.entrants: Set[str] = frozenset()
+        #: What holds while a contestant runs, and not while the scene is set or checked.
+        self.conditions: Callable[[], AbstractContextManager[None]] = nullcontext
 
     def admits(self, contestant: Contestant) -> bool:
         """Whether it belongs in this workload's table, if only to say that it cannot."""
+        if self.entrants:
+            return contestant.name in self.entrants and self.kind in contestant.kinds
         is_alike = (self.kind in THROUGH_FSSPEC) == (contestant.kinds == THROUGH_FSSPEC)
         return (contestant.role == Role.PEER and is_alike) or self.kind in contestant.kinds
 
@@ -53,8 +63,8 @@ class Workload(ABC):
         """Called after the last round."""
 
     def job(self, source: object, target: object = "", local_copy: object = "") -> Job:
-        url = self.stage.cluster.url
-        return Job(self.kind, url, str(source), str(target), local_copy=str(local_copy or source))
+        paths, copy = (str(source), str(target)), str(local_copy or source)
+        return Job(self.kind, self.url, *paths, options=self.options, local_copy=copy)
 
 
 type Maker = Callable[[Stage], Workload]

@@ -97,7 +97,8 @@ def main() -> int:
             build(targets=["howdah_python"])
             stubs.FILE.write_text(stubs.current_text())
         case "bench":
-            build(targets=["bench_programs"])
+            if "--publish" not in rest:
+                build(targets=["bench_programs"])
             os.execv(sys.executable, [sys.executable, "-P", "-m", "bench", *rest])
         case "cluster" if options.action == "up":
             clusters.up(options.profile)

@@ -64,7 +64,8 @@ class Shell(Command):
 
 class JavaApi(Warm):
     name = "java-api"
-    kinds = ON_CLUSTER | {Kind.MESSAGES}
+    compiles = True
+    kinds = ON_CLUSTER | {Kind.MESSAGES, Kind.RANDOM_READS}
     _walk = "plain"
 
     def install(self) -> str:
@@ -82,5 +83,5 @@ class JavaBatched(JavaApi):
     """Walks with `batchedListStatusIterator`, which lists 100 directories in one call."""
 
     name = "java-batched"
-    kinds = frozenset({Kind.WALK})
+    kinds = frozenset({Kind.WALK, Kind.FILTER})
     _walk = "batched"

@@ -2,7 +2,7 @@
 
 from bench.contestant import Command
 from bench.install import from_pypi
-from bench.jobs import ON_CLUSTER, Job
+from bench.jobs import ON_CLUSTER, Job, Kind
 from bench.warm import Warm
 
 VERSION = "0.14.7"
@@ -16,7 +16,7 @@ class HdfsNative(Command):
     """Our script, because it starts sooner than the package's own `hdfsn`."""
 
     name = "hdfs-native"
-    kinds = ON_CLUSTER
+    kinds = ON_CLUSTER | {Kind.FILTER}
 
     def install(self) -> str:
         _driver()
@@ -28,6 +28,7 @@ class HdfsNative(Command):
 
 class HdfsNativeWarm(Warm):
     name = "hdfs-native-warm"
+    twin = HdfsNative.name
     kinds = ON_CLUSTER
 
     def install(self) -> str:

@@ -66,7 +66,7 @@ class HowdahJob(HowdahCommand):
 class HowdahApi(Warm):
     name = "howdah-api"
     role = Role.HOWDAH
-    kinds = ON_CLUSTER
+    kinds = ON_CLUSTER | {Kind.FILTER}
 
     def install(self) -> str:
         return version()

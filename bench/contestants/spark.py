@@ -45,6 +45,7 @@ def _jars() -> Path:
 
 class Spark(Warm):
     name = "spark"
+    compiles = True
     starts_cold = True
     kinds = TABLES_ON_CLUSTER | WITH_DATABASE
 

@@ -5,6 +5,7 @@
 #include <howdah/client.h>
 #include <howdah/copy.h>
 #include <howdah/delete.h>
+#include <howdah/info.h>
 #include <howdah/list.h>
 #include <howdah/write.h>
 
@@ -45,6 +46,12 @@ std::uint64_t copy_files(const Client& client, const std::string& source,
 std::uint64_t perform(const Client& client, const Job& job, const std::string& glob) {
   if (job.kind == "list" || job.kind == "walk") {
     return count_files(client, job.url + job.source, job.kind == "walk");
+  }
+  if (job.kind == "filter") {
+    const howdah::InfoOptions options{.path = job.url + job.source,
+                                      .file_filter = job.target,
+                                      .totals = howdah::InfoTotals::shown};
+    return howdah::info(client, options).totals.files;
   }
   if (job.kind == "delete") {
     howdah::delete_paths(client,

@@ -9,7 +9,7 @@ import pyarrow.compute  # type: ignore[import-not-found]
 import pyarrow.dataset  # type: ignore[import-not-found]
 
 from bench.drivers.serving import serve
-from bench.terms import THREADS
+from bench.terms import RANDOM_READ_SIZE, THREADS
 
 _IS_HOWDAH = sys.argv[1:] == ["howdah"]
 
@@ -45,6 +45,18 @@ def _read(fs: Any, path: str) -> bytes:
         return bytes(file.read())
 
 
+def _read_ranges(fs: Any, path: str, offsets: list[int]) -> list[bytes]:
+    if not _IS_HOWDAH:
+        with fs.client.read(path) as reader:
+            return [reader.read_range(offset, RANDOM_READ_SIZE) for offset in offsets]
+    ranges = []
+    with fs.open(path) as file:
+        for offset in offsets:
+            file.seek(offset)
+            ranges.append(file.read(RANDOM_READ_SIZE))
+    return ranges
+
+
 def _sum_of_heads(contents: list[bytes]) -> int:
     return sum(len(content) + content[0] for content in contents)
 
@@ -58,6 +70,8 @@ def perform(kind: str, url: str, source: str, target: str) -> int:
             return _sum_of_heads(_cat(fs, _find(fs, source)))
         case "read_each":
             return _sum_of_heads([_read(fs, path) for path in _find(fs, source)])
+        case "random_reads":
+            return _sum_of_heads(_read_ranges(fs, source, [*map(int, target.split(","))]))
         case "dataset":
             table = pyarrow.dataset.dataset(source, filesystem=fs, partitioning="hive").to_table()
             return int(pyarrow.compute.sum(table["id"]).as_py())

@@ -70,6 +70,12 @@ def perform_as_command(kind: str, url: str, source: str, target: str) -> None:
     if kind in ("list", "walk"):
         entries = _client(url).list_status(source, kind == "walk")
         sys.stdout.writelines(f"{each.path}\n" for each in entries)
+    elif kind == "filter":
+        import re
+
+        matches = re.compile(target).fullmatch
+        paths = (each.path for each in _client(url).list_status(source, True))
+        sys.stdout.writelines(f"{path}\n" for path in paths if matches(path.rpartition("/")[2]))
     else:
         perform(kind, url, source, target)
 

@@ -14,6 +14,8 @@ def perform(call: str) -> int:
     result = getattr(howdah, operation)(*operands.values(), **keywords)
     if operation == "list":
         return sum(entry["type"] == "file" for entry in result)
+    if operation == "info":
+        return int(result["files"])
     return int(result["bytes"]) if operation == "write" else 0
 
 

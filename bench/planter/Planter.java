@@ -13,7 +13,7 @@ import org.apache.hadoop.hdfs.server.namenode.FSDirectory.DirOp;
 
 /**
  * Adds empty files to the image of a stopped NameNode. The arguments are their owner and group;
- * standard input has their paths, one on each line.
+ * standard input has their paths, one on each line. One that ends with a slash is a directory.
  */
 public final class Planter {
   private static final long BLOCK_SIZE = 128 << 20;
@@ -49,6 +49,9 @@ public final class Planter {
   private void addFile(String path) throws IOException {
     int slash = path.lastIndexOf('/');
     INodesInPath parent = directory(path.substring(0, slash));
+    if (path.endsWith("/")) {
+      return;
+    }
     byte[] name = path.substring(slash + 1).getBytes(StandardCharsets.UTF_8);
     FSDirWriteFileOp.addFileForEditLog(
         tree, tree.allocateNewInodeId(), parent, name, fileMode, null, null, (short) 1, now, now,

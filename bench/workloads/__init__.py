@@ -17,9 +17,10 @@ from bench.workloads import (
     tables,
     transfers,
     web,
+    wide,
 )
 
-#: In running order. Memory is the last on its cluster, because it restarts the NameNode.
+#: In running order. Neighbours with the same profile share a cluster.
 ROWS: Mapping[str, Row] = {
     "1": Row([listing.ShortList]),
     "2": Row([listing.Walk]),
@@ -38,7 +39,9 @@ ROWS: Mapping[str, Row] = {
     "15-azure": buckets.AZURE,
     "12": messages.ROW,
     "scale": scale.ROW,
-    "memory": Row(memory.WORKLOADS),
+    "memory": memory.ROW,
+    "wide-hdfs": wide.SHAPES,
+    "wide-network": wide.NETWORK,
     "13-secure": production.SECURED,
     "13-striped": production.STRIPED,
 }

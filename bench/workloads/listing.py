@@ -7,8 +7,8 @@ from bench import trees
 from bench.contestant import Contestant, Run
 from bench.jobs import Job, Kind
 from bench.stage import Stage
-from bench.targets import Faster, Target
-from bench.trees import Tree
+from bench.targets import Faster, NoMoreCalls, Target
+from bench.trees import Flat, Tree
 from bench.workload import Workload
 from harness.profiles import LOOPBACK
 from harness.proxy import Proxy
@@ -31,11 +31,11 @@ class ShortList(Listing):
     title = "list 20 entries, whole process"
     kind = Kind.LIST
     targets = (Faster(1.5), Faster(100, "hdfs-dfs"))
-    common_targets = ()  # It is all start-up.
+    common_targets = (NoMoreCalls(),)  # It is all start-up, so interfaces are not compared.
     repeats = 25
 
     def __init__(self, stage: Stage) -> None:
-        tree = Tree(20, flat=True)
+        tree = Flat(20)
         super().__init__(stage, tree, trees.create(stage, tree))
         # The runs themselves make too few calls to get the NameNode's code compiled.
         for _ in range(stage.size(3000, 1)):

@@ -1,14 +1,14 @@
-"""The memory that howdah takes to walk a million entries."""
+"""The memory that howdah takes for a million entries, in the cases that `scale` leaves out."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 
-from bench import trees
-from bench.contestant import Contestant
-from bench.jobs import Job, Kind
+from bench import grove
+from bench.jobs import Kind
 from bench.stage import Stage
-from bench.targets import Memory
+from bench.targets import HOLDING_MEMORY, WALKING_MEMORY
 from bench.trees import Tree
+from bench.workload import Row
 from bench.workloads.listing import Listing
 
 
@@ -16,29 +16,28 @@ class LargeWalk(Listing):
     repeats = 1
     warms_up = False
 
-    def __init__(self, stage: Stage, kind: Kind, format: str, megabytes: int, flat: bool) -> None:
-        tree = Tree(stage.size(1_000_000, 3000), flat)
-        super().__init__(stage, tree, trees.plant(stage, tree, replace(tree, flat=not flat)))
+    def __init__(
+        self, stage: Stage, shape: Callable[[Stage], Tree], kind: Kind, format: str = "jsonl"
+    ) -> None:
+        tree = shape(stage)
+        super().__init__(stage, tree, grove.path(stage, tree))
         self.title = f"{'list' if kind == Kind.WALK else kind} as {format}, {tree.description}"
         self.kind = kind
-        self.targets = (Memory(megabytes),)
-        self._format = format
-
-    def admits(self, contestant: Contestant) -> bool:
-        return contestant.name == "howdah"
-
-    def prepare(self) -> Job:
-        return replace(super().prepare(), options={"format": self._format})
+        self.targets = (HOLDING_MEMORY if format.startswith("nifi") else WALKING_MEMORY,)
+        self.options = {"format": format}
 
 
-WORKLOADS = [
-    partial(LargeWalk, kind=kind, format=format, megabytes=megabytes, flat=flat)
-    for flat in (False, True)
-    for kind, format, megabytes in (
-        (Kind.WALK, "jsonl", 50),
-        (Kind.INFO, "jsonl", 50),
-        # These put totals before contents, so the whole tree is held.
-        (Kind.INFO, "nifi-content", 250),
-        (Kind.INFO, "nifi-attributes", 250),
-    )
+_CASES = [
+    (grove.tree, Kind.INFO, "nifi-content"),
+    (grove.tree, Kind.INFO, "nifi-attributes"),
+    (grove.flat, Kind.WALK, "jsonl"),
+    (grove.flat, Kind.INFO, "jsonl"),
+    (grove.flat, Kind.INFO, "nifi-content"),
+    (grove.flat, Kind.INFO, "nifi-attributes"),
+    (grove.partitions, Kind.WALK, "jsonl"),
 ]
+ROW = Row(
+    [partial(LargeWalk, shape=shape, kind=kind, format=format) for shape, kind, format in _CASES],
+    grove.PROFILE,
+    {"howdah"},
+)

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import random
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from bench.contestant import Run
 from bench.jobs import Job, Kind
@@ -39,7 +41,7 @@ class WriteMessages(Upload):
 
         super().__init__(stage, stage.local_input(f"messages-{count}", make))
         self.title = f"write {count:,} messages of {_BODY_SIZE} bytes to {_FILES} files"
-        digests = {f"s{number:02}": hashlib.sha256() for number in range(_FILES)}
+        digests = defaultdict[str, Any](hashlib.sha256)
         for sensor, body in _messages(count):
             digests[sensor].update(f"{body}\n".encode())
         self._expected = {name: digest.hexdigest() for name, digest in digests.items()}

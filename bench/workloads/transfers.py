@@ -20,7 +20,7 @@ _MIB = 1 << 20
 _UPLOAD_NUMBERS = itertools.count()
 
 
-def _large_file(stage: Stage) -> Path:
+def large_file(stage: Stage) -> Path:
     mebibytes = stage.size(1024, 12)
 
     def make(path: Path) -> None:
@@ -84,7 +84,7 @@ class Get(Download):
     repeats = 3
 
     def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, _large_file(stage))
+        super().__init__(stage, large_file(stage))
         self.title = f"read {_size_of(self.source)} to a local file"
 
     def check(self, job: Job, run: Run) -> None:
@@ -96,7 +96,7 @@ class Read(Download):
     targets = Get.targets
 
     def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, _large_file(stage))
+        super().__init__(stage, large_file(stage))
         self.title = f"read {_size_of(self.source)} and discard it"
         self._sent_before = 0
 
@@ -153,7 +153,7 @@ class Put(Upload):
     repeats = 3
 
     def __init__(self, stage: Stage) -> None:
-        super().__init__(stage, _large_file(stage))
+        super().__init__(stage, large_file(stage))
         self.title = f"write {_size_of(self.source)} from a local file"
         #: The files that hold, end to end, what the blocks must.
         self.expected = [self.source]

@@ -147,6 +147,15 @@ _TIMED = (
         kerberos=True,
         site={"dfs.replication": 1, **protection("privacy"), **_AES},
     ),
+    Profile("timed-large", datanodes=1, optimised=True, site={"dfs.replication": 1}),
+    # Clients reach its DataNodes only through a ProxiedCluster.
+    Profile(
+        "timed-network",
+        datanodes=3,
+        optimised=True,
+        site={"dfs.client.use.datanode.hostname": True},
+        server={"dfs.datanode.hostname": PROXY_HOST, "dfs.namenode.redundancy.considerLoad": False},
+    ),
     # A group of RS-3-2 needs all five nodes, however busy one of them is.
     Profile(
         "timed-striped",

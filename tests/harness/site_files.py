@@ -12,6 +12,10 @@ from harness.profiles import LOOPBACK, PROXY_HOST, Profile, Settings
 #: Each daemon's ports, by what they serve. The first is the one that clients know it by.
 type Ports = Mapping[str, Mapping[str, int]]
 
+#: Hadoop's metrics are up to 10 s old, unless this file says otherwise. The benchmark reads them.
+METRICS_FILE = "hadoop-metrics2.properties"
+METRICS_PERIOD_MS = 10
+
 _GROUPS = {
     profiles.SUPERUSER: "supergroup",
     profiles.USER: profiles.GROUP,
@@ -149,6 +153,8 @@ def write_site(profile: Profile, directory: Path, ports: Ports) -> None:
         write_settings(home / "conf", {**client, **_EVERY_DAEMON, **profile.server, **own})
         if profile.tls:
             write_file(home / "conf" / "ssl-server.xml", tls.server_settings(directory))
+        if profile.optimised and name.startswith("namenode"):
+            (home / "conf" / METRICS_FILE).write_text(f"*.periodMillis={METRICS_PERIOD_MS}\n")
         # Maven Central's jars have no web pages, and a daemon will not start without their folders.
         for application in ("hdfs", "datanode", "journal", "static"):
             (home / "conf" / "webapps" / application).mkdir(parents=True)

@@ -128,7 +128,7 @@ def test_only_peers_that_are_slow_and_well_behind_get_fewer_runs():
 
 
 def test_a_command_is_stopped_once_it_is_well_behind_the_fastest():
-    assert [*map(time_limit, (0.1, 10, 20, float("inf")))] == [8, 15, 25, 25]
+    assert [*map(time_limit, (0.1, 10, 20, float("inf")))] == [6, 15, 25, 25]
 
 
 @pytest.mark.parametrize(("wall", "status"), [(22, Status.MET), (23, Status.NOT_MET)])

@@ -18,7 +18,10 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.PartialListing;
@@ -33,6 +36,7 @@ import org.apache.hadoop.util.GenericOptionsParser;
  */
 public final class JavaApi {
   private static final int BATCH_LIMIT = 100; // dfs.batched.ls.limit
+  private static final int RANDOM_READ_SIZE = 64 << 10;
   private static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[1 << 20]);
 
   private static String glob;
@@ -72,7 +76,9 @@ public final class JavaApi {
 
   private long perform(String kind, String source, String target) throws Exception {
     return switch (kind) {
-      case "walk" -> batched ? walkInBatches(new Path(source)) : walk(new Path(source));
+      case "walk" -> batched ? walkInBatches(new Path(source), null) : walk(new Path(source));
+      case "filter" -> walkInBatches(new Path(source), Pattern.compile(target).matcher(""));
+      case "random_reads" -> readRanges(new Path(source), target.split(","));
       case "delete" -> delete(new Path(source, glob));
       case "read" -> copy(fs.open(new Path(source)), OutputStream.nullOutputStream());
       case "get" -> get(new Path(source), new File(target));
@@ -93,7 +99,8 @@ public final class JavaApi {
     return files;
   }
 
-  private long walkInBatches(Path root) throws IOException {
+  /** Counts the files whose name `filter` matches, or all if it is null. */
+  private long walkInBatches(Path root, Matcher filter) throws IOException {
     long files = 0;
     List<Path> directories = new ArrayList<>(List.of(root));
     for (int done = 0; done < directories.size(); ) {
@@ -105,7 +112,7 @@ public final class JavaApi {
         for (FileStatus entry : listings.next().get()) {
           if (entry.isDirectory()) {
             directories.add(entry.getPath());
-          } else {
+          } else if (filter == null || filter.reset(entry.getPath().getName()).matches()) {
             files++;
           }
         }
@@ -113,6 +120,18 @@ public final class JavaApi {
       done = end;
     }
     return files;
+  }
+
+  private long readRanges(Path source, String[] offsets) throws IOException {
+    byte[] buffer = BUFFER.get();
+    long sum = 0;
+    try (FSDataInputStream in = fs.open(source)) {
+      for (String offset : offsets) {
+        in.readFully(Long.parseLong(offset), buffer, 0, RANDOM_READ_SIZE);
+        sum += RANDOM_READ_SIZE + Byte.toUnsignedInt(buffer[0]);
+      }
+    }
+    return sum;
   }
 
   private long delete(Path pattern) throws IOException {
