@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -13,6 +14,7 @@ from bench.__main__ import parse_options
 from bench.contestant import Failure, Run
 from bench.contestants import CONTESTANTS
 from bench.files import expect_same_content
+from bench.publish import publish
 from bench.results import CANNOT, Entry, Result, Role, Sample
 from bench.runner import time_limit, wants_another_run
 from bench.targets import (
@@ -23,13 +25,14 @@ from bench.targets import (
     LessCpu,
     Memory,
     NoLarger,
+    NoMoreCalls,
     Scales,
     Status,
 )
 from bench.terms import NULL
-from bench.trees import Tree
+from bench.trees import Chain, Sparse, Tree
 from bench.workloads import ROWS
-from tools.workspace import ROOT, built_program
+from tools.workspace import ROOT, DevError, built_program
 
 
 def entry(name, *walls, cpu=1.0, memory=0, server=0.0, stored=0):
@@ -151,6 +154,57 @@ def test_reports_name_every_contestant_that_has_no_figures():
         assert any("rclone" in line and "FAILED" in line for line in text.splitlines())
 
 
+def test_calls_are_compared_with_javas_on_equal_terms():
+    def judged(**calls):
+        entries = [entry(name.replace("_", "-"), 1) for name in calls]
+        for each, counts in zip(entries, calls.values(), strict=True):
+            each.calls = counts
+        return NoMoreCalls().judge(result(*entries)).status
+
+    few, many = {"Create": 1}, {"Create": 1, "Rename2": 1}
+    assert judged(howdah=many, hdfs_dfs=many, howdah_api=few, java_api=few, go=few) == Status.MET
+    assert judged(howdah=few, hdfs_dfs=many, howdah_api=many, java_api=few) == Status.NOT_MET
+    assert judged(howdah={"Concat": 9}, hdfs_dfs=few) == Status.NOT_MEASURED
+
+
+def published(folder, walls, **facts):
+    """Publishes a run with howdah's time in each row, and gives the page."""
+    outcomes = []
+    for row, wall in walls.items():
+        measured = result(entry("howdah", wall), entry("go", 8))
+        outcomes.append(report.Outcome(row, f"a|<{row}", measured, [Faster(4).judge(measured)]))
+    usual = {"date": "today", "commit": "abc", "machine": "m", "options": "none", "go": "2.4"}
+    (folder / "results.json").write_text(report.as_json(usual | facts, outcomes))
+    if not (page := folder / "page.md").exists():
+        page.write_text((ROOT / "docs" / "performance.md").read_text())
+    publish(folder / "results.json", page)
+    return page.read_text()
+
+
+def test_a_partial_run_replaces_only_its_own_rows(tmp_path):
+    assert "several runs" not in published(tmp_path, dict.fromkeys(ROWS, 1), took="1")
+    page = published(tmp_path, {"2": 4, "3": 4}, date="later")  # Interrupted in row 3.
+    assert "| 2 | a\\|<2 | 4x the fastest peer | 2.00x go | not met |" in page
+    assert "| 3 | a\\|<3 | 4x the fastest peer | 8.00x go | met |" in page
+    assert page.count("x go |") == len(ROWS)
+    assert all(
+        part in page for part in ("several runs", "| 2 | later |", "| 1, 3, 4,", "## Method")
+    )
+    words = [*ElementTree.parse(tmp_path / "page.svg").getroot().itertext()]
+    assert (words.count("2.0x"), words.count("8.0x")) == (1, len(ROWS) - 1)
+    assert "a|<2" in words
+
+
+def test_a_quick_run_is_not_published(tmp_path):
+    with pytest.raises(DevError, match="--quick"):
+        published(tmp_path, {"2": 1}, took="1", inputs="tiny")
+
+
+def test_the_odd_trees_have_their_stated_shapes():
+    assert [*Chain(500).paths("")][-1].count("/d") == 500
+    assert len({path for path in Sparse(100).paths("") if path.endswith("/")}) == 100_000
+
+
 def test_a_listing_must_name_each_file_once(tmp_path):
     tree = Tree(50)
     paths = [*tree.paths("/t")]
@@ -221,7 +275,8 @@ def test_a_quick_run_measures_every_row_and_contestant(tmp_path):
     workloads = json.loads((tmp_path / "results.json").read_text())["workloads"]
     assert {workload["row"] for workload in workloads} == {*ROWS}
     entries = [each for workload in workloads for each in workload["result"]["entries"]]
-    assert {each["name"] for each in entries if each["samples"]} == {*CONTESTANTS}
+    measured = {each["name"] for each in entries if each["samples"]}
+    assert measured == {*CONTESTANTS, "howdah, a tenth"}
     statuses = {each["status"] for workload in workloads for each in workload["verdicts"]}
     assert Status.NOT_MEASURED not in statuses
     assert (tmp_path / "results.md").read_text().startswith("| # | Workload |")
