@@ -49,7 +49,8 @@ def test_the_tour_runs_the_six_operations(howdah, place, preset):
 def test_the_manuals_program_compiles_in_the_manuals_cmake_project(tmp_path):
     """Linking would build the library once more; the tour links the same target."""
     manual = (ROOT / "docs/library.md").read_text()
-    program = re.findall("```cpp\n(.*?)```", manual, re.DOTALL)[0]
+    program, *snippets = re.findall("```cpp\n(.*?)```", manual, re.DOTALL)
+    program += f"#include <thread>\nvoid snippets() {{\n{''.join(snippets)}}}\n"
     project = re.findall("```cmake\n(.*?)```", manual, re.DOTALL)[1]  # With the source tree.
     (tmp_path / "main.cc").write_text(program)
     (tmp_path / "CMakeLists.txt").write_text(project)
