@@ -9,8 +9,9 @@ import subprocess
 import pytest
 
 from harness.cluster import Cluster
+from tools.build import toolchain_environment
 from tools.demo import demo
-from tools.workspace import HOME, ROOT
+from tools.workspace import HOME, ROOT, tool
 
 
 @pytest.mark.parametrize("scheme", ["file", "hdfs"])
@@ -65,3 +66,16 @@ def test_a_cluster_stays_up_for_javas_shell_until_it_is_taken_down(dev, tmp_path
     assert not os.path.exists(variables["HADOOP_CONF_DIR"])
     assert not any(os.path.exists(f"/proc/{pid}/fd/1") for pid in pids)
     assert "choose a cluster first" in dev("hdfs", "dfs", "-ls", "/").stderr
+
+
+@pytest.mark.release_only
+def test_configuring_again_changes_no_compile_command(tmp_path):
+    """Packaging the wheel does that, and so does each new source file."""
+
+    def commands():
+        configure = [tool("cmake"), "--preset=release", f"-B{tmp_path}"]
+        subprocess.run(configure, cwd=ROOT, env=toolchain_environment(), check=True)
+        steps = json.loads((tmp_path / "compile_commands.json").read_text())
+        return [step["command"] for step in steps]
+
+    assert commands() == commands()
