@@ -17,10 +17,11 @@ from tools.workspace import PRESETS, built_program
 
 pytest.register_assert_rewrite("faults")
 
-#: Modules with the fixtures of further stores.
+#: Modules with the fixtures of further stores and peers.
 pytest_plugins: list[str] = [
     "harness.cloud_places",
     "harness.database_fixtures",
+    "harness.duck",
     "harness.minio",
     "harness.python_fixtures",
     "harness.unpacked",
