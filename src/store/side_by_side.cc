@@ -45,7 +45,8 @@ void stream_side_by_side(const RangeFetch& fetch, Pieces pieces, std::uint64_t o
 
   while (offset < end || !ahead.empty()) {
     throw_if_cancelled();
-    while (offset < end && ahead.size() < pieces.at_once) {
+    // More are asked for than can be fetched, so that a slow one leaves no connection idle.
+    while (offset < end && ahead.size() < 2 * pieces.at_once) {
       Allowance::Share share = read_ahead().try_take(pieces.size);
       if (!share) break;
       start({.share = std::move(share)});

@@ -54,7 +54,8 @@ def test_a_long_read_comes_in_order_over_several_connections(howdah, hdfs, oracl
     local = howdah.cwd / "appended"
     result = howdah.ok("write", f"file:{local}", "--body-from", hdfs.url("a"), "-v", *wire.flags)
     assert local.read_bytes() == data
-    assert result.stderr.count("connected to") > 4  # The NameNode, and one for each block.
+    connected = [line.split()[-1] for line in result.stderr.splitlines() if "connected to" in line]
+    assert len(connected) > len(set(connected))
 
 
 def test_reads_a_file_that_is_still_being_written(howdah, hdfs, oracle, wire, identity):

@@ -12,6 +12,9 @@ namespace {
 
 /// How much of each block is decoded at a time: a packet's worth, which is then still in the cache.
 constexpr std::size_t slice_size = std::size_t{64} << 10U;
+/// For all of a group's connections. DataNodes wait their turn here with full sockets, and each
+/// system call that makes room wakes one, so the calls should be few.
+constexpr std::uint64_t read_ahead = std::uint64_t{3300} << 10U;
 
 /// One try at a range of a group, with the locations as they are known now.
 class GroupRead {
@@ -20,7 +23,8 @@ class GroupRead {
             std::uint64_t offset, std::uint64_t end, const FileReader::Sink& sink)
       : session_(session), policy_(policy), position_(offset), end_(end), sink_(sink) {
     for (std::size_t index = 0; index < policy.blocks(); ++index) {
-      blocks_.emplace_back(session, policy.internal_block(group, index));
+      blocks_.emplace_back(session, policy.internal_block(group, index),
+                           read_ahead / policy.data_blocks);
     }
   }
 

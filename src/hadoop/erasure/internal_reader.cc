@@ -5,15 +5,9 @@
 #include "base/log.h"
 
 namespace howdah::hadoop {
-namespace {
 
-/// Less than for a replicated block, because a group has many connections open at once.
-constexpr std::uint64_t read_ahead = std::uint64_t{136} << 10U;
-
-}  // namespace
-
-InternalReader::InternalReader(Session& session, LocatedBlock block)
-    : session_(session), block_(std::move(block)) {
+InternalReader::InternalReader(Session& session, LocatedBlock block, std::uint64_t read_ahead)
+    : session_(session), read_ahead_(read_ahead), block_(std::move(block)) {
   block_.replicas = in_order_to_try(session, std::move(block_.replicas));
   suspect_ = !is_lost() && includes(session.read_suspects.list(), block_.replicas.front());
 }
@@ -32,7 +26,7 @@ void InternalReader::connect() {
     start_ = position_;
     auto opened = attempt([this] {
       reader_.emplace(session_.datanodes, block_, block_.replicas[replica_], position_,
-                      end_ - position_, read_ahead);
+                      end_ - position_, read_ahead_);
     });
     if (!opened) give_up_replica(std::move(opened).error());
   }

@@ -15,7 +15,8 @@ namespace howdah::hadoop {
 /// are recorded and not thrown, since the group can do without the block. One thread at a time.
 class InternalReader {
  public:
-  InternalReader(Session& session, LocatedBlock block);
+  /// `read_ahead` is the most that one system call brings.
+  InternalReader(Session& session, LocatedBlock block, std::uint64_t read_ahead);
   InternalReader(const InternalReader&) = delete;
   InternalReader& operator=(const InternalReader&) = delete;
   ~InternalReader() = default;
@@ -48,6 +49,7 @@ class InternalReader {
   void give_up_replica(Error error);
 
   Session& session_;
+  std::uint64_t read_ahead_;
   LocatedBlock block_;
   bool suspect_ = false;
   std::size_t replica_ = 0;

@@ -37,7 +37,7 @@ class HdfsReader final : public Reader {
   }
 
  private:
-  static constexpr Pieces pieces{.size = std::uint64_t{4} << 20U, .at_once = 4};
+  static constexpr Pieces pieces{.size = std::uint64_t{4} << 20U, .at_once = 3};
 
   void fetch(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) {
     bool in_sink = false;
