@@ -23,6 +23,7 @@ pytest_plugins: list[str] = [
     "harness.database_fixtures",
     "harness.duck",
     "harness.minio",
+    "harness.s3_front",
     "harness.python_fixtures",
     "harness.unpacked",
     "harness.web_places",

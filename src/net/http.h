@@ -51,6 +51,8 @@ struct HttpOptions {
   std::size_t max_response_size = std::size_t{1} << 20U;
   /// The authorities to trust, as PEM. If empty: SSL_CERT_FILE, or else the machine's.
   std::string ca_file;
+  /// HOST:PORT. If empty there is no proxy, as in Java. If unset, `https_proxy` and its like count.
+  std::optional<std::string> proxy = "";
 };
 
 /// A request under way, whose bodies may have any length. Bytes move only during its calls, which
@@ -68,8 +70,8 @@ class HttpExchange {
   virtual Result<std::string_view> read() = 0;
 };
 
-/// Sends requests over connections that it keeps open. It follows no redirect, keeps no cookie and,
-/// like Java, ignores proxies in the environment. Thread-safe; not for use after `fork`.
+/// Sends requests over connections that it keeps open. It follows no redirect and keeps no cookie.
+/// Thread-safe; not for use after `fork`.
 class HttpClient {
  public:
   virtual ~HttpClient() = default;
@@ -87,7 +89,7 @@ class HttpClient {
 };
 
 struct HttpModule {
-  static constexpr ModuleName module{.name = "http", .revision = 2, .purpose = "HTTP and HTTPS"};
+  static constexpr ModuleName module{.name = "http", .revision = 3, .purpose = "HTTP and HTTPS"};
 
   virtual ~HttpModule() = default;
   virtual Result<std::unique_ptr<HttpClient>> make_client(const HttpOptions& options) = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.h"
 
@@ -20,6 +21,18 @@ std::string percent_encode(std::string_view text, std::string_view kept) {
     }
   }
   return encoded;
+}
+
+std::string percent_decode(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    unsigned char byte = 0;
+    const bool escaped = text.size() >= 3 && text[0] == '%' &&
+                         std::from_chars(&text[1], &text[2] + 1, byte, 16).ptr == &text[2] + 1;
+    decoded += escaped ? static_cast<char>(byte) : text[0];
+    text.remove_prefix(escaped ? 3 : 1);
+  }
+  return decoded;
 }
 
 void add_parameter(std::string& url, std::string_view name, std::string_view value) {

@@ -11,6 +11,9 @@ namespace howdah::net {
 /// `text` with all but letters, digits, "-._~" and the characters in `kept` as %XX.
 std::string percent_encode(std::string_view text, std::string_view kept = {});
 
+/// `text` with each %XX as its byte. Any other '%' stays, and so does '+'.
+std::string percent_decode(std::string_view text);
+
 /// Adds "&name=value", encoded, to a URL that has a query, or to a form.
 void add_parameter(std::string& url, std::string_view name, std::string_view value);
 

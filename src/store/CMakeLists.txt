@@ -1,1 +1,1 @@
-howdah_layer(store USES hadoop LIBRARIES simdjson::simdjson)
+howdah_layer(store USES hadoop LIBRARIES simdjson::simdjson pugixml::pugixml)

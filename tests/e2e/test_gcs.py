@@ -12,7 +12,7 @@ from dataclasses import replace
 import pytest
 
 from harness.fake_gcs import GcsObject, refusal
-from harness.fake_server import json_reply
+from harness.fake_server import Reply, json_reply
 from harness.fake_tokens import FakeTokens
 from harness.waiting import wait_until
 from tools.workspace import tool
@@ -83,6 +83,24 @@ def test_an_interrupted_upload_removes_its_parts(howdah, gcs):
     running.process.send_signal(signal.SIGINT)
     running.process.wait(10)
     assert gcs.tree() == []
+
+
+def test_the_parts_of_a_killed_copy_go_with_the_next(howdah, gcs):
+    (howdah.cwd / "d").mkdir()
+    (howdah.cwd / "d" / "f").write_bytes(data := bytes(9 * MIB))
+    gcs.server.intercept = lambda request, serve: (
+        running.process.kill() if is_compose(request) else serve()
+    )
+    running = howdah.popen("copy", "./d", gcs.url())
+    assert running.finish().status == -signal.SIGKILL and len(gcs.tree()) == 2
+    gcs.server.intercept = lambda _, serve: serve()
+    howdah.ok("copy", "./d", gcs.url())
+    assert gcs.files() == {"f": data}
+
+
+def test_an_oversized_reply_is_refused(howdah, gcs):
+    gcs.server.intercept = lambda *_: Reply(200, b" " * (17 * MIB))
+    assert "longer than" in howdah("list", gcs.url(), status=1).stderr
 
 
 def test_a_silent_server_does_not_hold_up_an_interrupt(howdah, gcs):

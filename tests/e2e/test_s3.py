@@ -12,7 +12,7 @@ import pytest
 from harness.fake_server import Reply
 from harness.isolation import NO_LOOK_UPS
 from harness.minio import ACCESS_KEY, BUCKET, SECRET_KEY
-from harness.s3_front import S3Front, s3_error
+from harness.s3_front import S3Front, first, is_commit, lose_reply, s3_error
 from harness.tls import make_certificate
 from harness.waiting import wait_until
 from tools.workspace import tool
@@ -22,27 +22,8 @@ LARGE = random.Random(1).randbytes(17 << 20)
 
 
 @pytest.fixture
-def front(howdah, s3):
-    with closing(S3Front(s3.server)) as server:
-        howdah.environment["AWS_ENDPOINT_URL"] = server.endpoint
-        yield server
-
-
-def first(count, wanted, act):
-    """An interceptor that gives the first few of the wanted requests to `act`."""
-    left = iter(range(count))
-    return lambda request, serve: (
-        act(serve) if wanted(request) and next(left, None) is not None else serve()
-    )
-
-
-def is_commit(request):
-    is_part = "partNumber" in request.query
-    return request.method == ("POST" if "uploadId" in request.query else "PUT") and not is_part
-
-
-def lose_reply(serve):
-    serve()
+def front(howdah, s3_front):
+    return s3_front
 
 
 def settings(**values):
@@ -104,6 +85,13 @@ def test_oss_has_keys_and_a_guard_of_its_own(howdah, s3, front):
     given = [f"-Dfs.oss.endpoint={front.endpoint}", f"-Dfs.oss.accessKeyId={ACCESS_KEY}"]
     given += [f"-Dfs.oss.accessKeySecret={SECRET_KEY}"]
     url = s3.url("f").replace("s3a:", "oss:")
+    # MinIO takes no notice of the header, as OSS does not in a versioned bucket.
+    assert "versioning" in howdah("write", url, "--mode=create", *given, stdin="x", status=2).stderr
+    front.intercept = lambda request, serve: (
+        s3_error(409, "FileAlreadyExists")
+        if "x-oss-forbid-overwrite" in request.headers and "_COPYING_" in request.path
+        else serve()
+    )
     howdah.ok("write", url, "--mode=create", *given, stdin="x")
     assert front.requests[-1].headers["x-oss-forbid-overwrite"] == "true"
     assert "content-md5" in front.requests[-1].headers
@@ -226,7 +214,7 @@ def test_the_same_line_from_two_writers_is_there_twice(howdah, s3, front):
 def test_many_messages_make_few_objects(howdah, s3, front):
     howdah.ok("write", s3.url("log"), "--lines", stdin="line\n" * 20_000)
     assert s3.read("log") == b"line\n" * 20_000
-    assert front.count("PUT") <= 5
+    assert sum(map(is_commit, front.requests)) <= 5
 
 
 def test_of_two_large_uploads_one_fails_and_is_aborted(howdah, s3):

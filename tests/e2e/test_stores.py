@@ -95,5 +95,5 @@ def test_a_missing_module_is_named(howdah, s3, tmp_path):
     modules = howdah.binary.parent.parent / "lib" / "howdah"
     (tmp_path / "bin").mkdir()
     howdah.binary = shutil.copy(howdah.binary, tmp_path / "bin")
-    assert "howdah-s3.so" in howdah("list", s3.url(), status=1).stderr
+    assert "howdah-http.so" in howdah("list", s3.url(), status=1).stderr
     howdah.ok("list", s3.url(), env={"HOWDAH_MODULE_PATH": str(modules)})

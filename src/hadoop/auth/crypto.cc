@@ -12,6 +12,7 @@ namespace howdah::hadoop {
 namespace {
 
 constexpr std::size_t md5_size = 16;
+constexpr std::size_t sha256_size = 32;
 constexpr std::size_t aes_block = 16;
 
 struct OpenSsl {
@@ -41,27 +42,40 @@ unsigned char* output_of(char* bytes) { return reinterpret_cast<unsigned char*>(
 
 void require(bool worked, std::string_view algorithm) {
   if (worked) return;
-  fail(ErrorCode::unsupported, "OpenSSL refuses {}, which Hadoop needs; is it in FIPS mode?",
+  fail(ErrorCode::unsupported, "OpenSSL refuses {}, which the server needs; is it in FIPS mode?",
        algorithm);
+}
+
+std::string digest_of(const char* algorithm, std::size_t size, std::string_view bytes) {
+  std::string digest(size, '\0');
+  require(openssl().EVP_Q_digest(nullptr, algorithm, nullptr, bytes.data(), bytes.size(),
+                                 output_of(digest.data()), nullptr) == 1,
+          algorithm);
+  return digest;
+}
+
+std::string hmac_of(const char* algorithm, std::size_t size, std::string_view key,
+                    std::string_view bytes) {
+  std::string mac(size, '\0');
+  require(openssl().EVP_Q_mac(nullptr, "HMAC", nullptr, algorithm, nullptr, key.data(), key.size(),
+                              input_of(bytes), bytes.size(), output_of(mac.data()), mac.size(),
+                              nullptr) != nullptr,
+          algorithm);
+  return mac;
 }
 
 }  // namespace
 
-std::string md5(std::string_view bytes) {
-  std::string digest(md5_size, '\0');
-  require(openssl().EVP_Q_digest(nullptr, "MD5", nullptr, bytes.data(), bytes.size(),
-                                 output_of(digest.data()), nullptr) == 1,
-          "MD5");
-  return digest;
-}
+std::string md5(std::string_view bytes) { return digest_of("MD5", md5_size, bytes); }
 
 std::string hmac_md5(std::string_view key, std::string_view bytes) {
-  std::string mac(md5_size, '\0');
-  require(openssl().EVP_Q_mac(nullptr, "HMAC", nullptr, "MD5", nullptr, key.data(), key.size(),
-                              input_of(bytes), bytes.size(), output_of(mac.data()), mac.size(),
-                              nullptr) != nullptr,
-          "HMAC-MD5");
-  return mac;
+  return hmac_of("MD5", md5_size, key, bytes);
+}
+
+std::string sha256(std::string_view bytes) { return digest_of("SHA256", sha256_size, bytes); }
+
+std::string hmac_sha256(std::string_view key, std::string_view bytes) {
+  return hmac_of("SHA256", sha256_size, key, bytes);
 }
 
 bool same_secret(std::string_view left, std::string_view right) {

@@ -1,4 +1,4 @@
-// The hashes and ciphers of Hadoop's protocols. OpenSSL is loaded at the first use of one.
+// The hashes and ciphers of Hadoop's and S3's protocols. OpenSSL is loaded at the first use of one.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,8 @@ namespace howdah::hadoop {
 
 std::string md5(std::string_view bytes);
 std::string hmac_md5(std::string_view key, std::string_view bytes);
+std::string sha256(std::string_view bytes);
+std::string hmac_sha256(std::string_view key, std::string_view bytes);
 /// In a time that does not depend on where they differ.
 bool same_secret(std::string_view left, std::string_view right);
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <filesystem>
 #include <pugixml.hpp>
 
@@ -12,6 +11,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "net/url.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -55,22 +55,10 @@ Property read_property(pugi::xml_node element, const std::string& file) {
   return property;
 }
 
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    unsigned char byte = 0;
-    const bool escaped = text.size() >= 3 && text[0] == '%' &&
-                         std::from_chars(&text[1], &text[2] + 1, byte, 16).ptr == &text[2] + 1;
-    decoded += escaped ? static_cast<char>(byte) : text[0];
-    text.remove_prefix(escaped ? 3 : 1);
-  }
-  return decoded;
-}
-
 /// The path in an include's `href`, which is a path or a "file:" URL.
 fs::path included_path(std::string_view href, const std::string& file) {
   for (const std::string_view start : {"file://localhost", "file:"}) {
-    if (href.starts_with(start)) return percent_decoded(href.substr(start.size()));
+    if (href.starts_with(start)) return net::percent_decode(href.substr(start.size()));
   }
   if (const std::size_t colon = href.find("://"); colon != std::string_view::npos) {
     fail(ErrorCode::configuration,

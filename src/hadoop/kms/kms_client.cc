@@ -84,7 +84,9 @@ Timestamp KmsClient::renew_token(const Token& token) {
 }
 
 void KmsClient::cancel_token(const Token& token) {
-  call(token_request("CANCEL", token), std::nullopt);
+  net::HttpRequest request = token_request("CANCEL", token);
+  request.once = true;  // A second one would be refused, as if the token were still good.
+  call(request, std::nullopt);
 }
 
 Message KmsClient::call(const net::HttpRequest& request, const std::optional<Token>& token) {

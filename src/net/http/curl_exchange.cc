@@ -132,7 +132,8 @@ class CurlExchange final : public HttpExchange {
     set(CURLOPT_QUICK_EXIT, 1L);  // Otherwise giving up waits for a silent name server.
     set(CURLOPT_PROTOCOLS_STR, "http,https");
     set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
-    set(CURLOPT_PROXY, "");
+    if (options.proxy) set(CURLOPT_PROXY, options.proxy->c_str());
+    set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     set(CURLOPT_PATH_AS_IS, 1L);
     set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options.connect_timeout.count()));
     set(CURLOPT_MAXAGE_CONN, kept_idle_seconds);
@@ -160,7 +161,9 @@ class CurlExchange final : public HttpExchange {
       return;
     }
     set(CURLOPT_UPLOAD, 1L);
-    set(CURLOPT_UPLOAD_BUFFERSIZE, buffer_size);
+    // It is allocated for each request, and libcurl takes no less than 16 KiB.
+    set(CURLOPT_UPLOAD_BUFFERSIZE,
+        static_cast<long>(std::min<std::uint64_t>(kind.length.value_or(buffer_size), buffer_size)));
     set(CURLOPT_READFUNCTION, &supply);
     set(CURLOPT_READDATA, this);
     if (kind.length) set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(*kind.length));

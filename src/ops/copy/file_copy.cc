@@ -4,10 +4,13 @@
 
 #include "base/json.h"
 #include "base/path.h"
+#include "base/workload.h"
 #include "ops/copy/compare.h"
 #include "ops/copy/overlap.h"
 #include "ops/copy/preserve.h"
+#include "store/facet.h"
 #include "store/lookups.h"
+#include "store/server_copy.h"
 
 namespace howdah {
 namespace {
@@ -30,6 +33,21 @@ auto second_of(std::optional<Timestamp> time) {
 
 [[noreturn]] void refuse_open_file(const Location& source) {
   fail(ErrorCode::busy, "{}: is still being written; copy it once it is finished", source.url());
+}
+
+/// Whether the store has made the copy itself. A small file takes fewer requests by way of here.
+bool copy_inside_store(const Location& source, const Entry& entry, const Location& target,
+                       bool replace) {
+  constexpr std::uint64_t least_size = std::uint64_t{1} << 20U;
+  if (entry.size < least_size) return false;
+  const auto from = find_facet<ServerCopy>(source);
+  const auto to = find_facet<ServerCopy>(target);
+  if (!from || !to || from->store != to->store) return false;
+  Future<void> copied = (*from)->copy_file(from->path, to->path, replace);
+  // The store stops when this thread is cancelled, and then tells whether the copy is there.
+  const CleanupScope settle;
+  copied.get();
+  return true;
 }
 
 /// Gives where it went in the trash, if it did.
@@ -149,6 +167,12 @@ bool FileCopy::is_same(const Location& source, const Entry& entry, const Locatio
 
 void FileCopy::transfer(const Location& source, const Entry& entry, const Location& target,
                         bool replace) {
+  if (options_.bandwidth == 0 && copy_inside_store(source, entry, target, replace)) {
+    if (options_.move) verify(source, target, target);
+    workload.bytes.advance(entry.size);
+    if (options_.progress) options_.progress(entry.size);
+    return;
+  }
   const SourceFile file(source, entry);
   if (file.reader().may_grow()) refuse_open_file(source);
   // Every store checks the bytes on their way. The stored result is checked too where that is

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
+#include <utility>
 
 #include "base/message.h"
 #include "base/text.h"
@@ -47,11 +49,11 @@ Fault fault_of(int status) {
   return status == 500 || status == 502 || status == 504 ? Fault::maybe_applied : Fault::final;
 }
 
-/// A server that sends everything for a range would have its start taken for the range.
-bool ignores_range(const net::HttpRequest& request, int status) {
-  return status == 200 && std::ranges::any_of(request.headers, [](const net::HttpHeader& header) {
-           return to_lower(header.name).ends_with("range") && !header.value.starts_with("bytes=0-");
-         });
+const net::HttpHeader* range_header(const net::HttpRequest& request) {
+  const auto found = std::ranges::find_if(request.headers, [](const net::HttpHeader& header) {
+    return to_lower(header.name).ends_with("range");
+  });
+  return request.method == "GET" && found != request.headers.end() ? &*found : nullptr;
 }
 
 /// The first line of an OAuth error's description. The rest of a reply may hold a token.
@@ -67,11 +69,15 @@ std::string oauth_cause(const std::string& body) {
 
 Failure failure_of(int status, std::string message, std::string remote_type,
                    std::string_view retry_after) {
-  unsigned seconds = 0;
-  std::from_chars(retry_after.begin(), retry_after.end(), seconds);
   return {.error = {code_of(status), std::move(message), std::move(remote_type)},
           .fault = fault_of(status),
-          .retry_after = std::chrono::seconds(seconds)};
+          .retry_after = pause_asked(retry_after)};
+}
+
+Duration pause_asked(std::string_view retry_after) {
+  unsigned seconds = 0;
+  std::from_chars(retry_after.begin(), retry_after.end(), seconds);
+  return std::chrono::seconds(seconds);
 }
 
 Failure current_failure(std::span<const std::string> secrets) {
@@ -96,12 +102,29 @@ Failure current_failure(std::span<const std::string> secrets) {
   return failure;
 }
 
+std::string_view Response::next() {
+  if (!unread_.empty() || !exchange_) return std::exchange(unread_, {});
+  const std::string_view bytes = or_throw(exchange_->read(), fault_);
+  if (bytes.empty()) exchange_.reset();
+  received_ += bytes.size();
+  if (received_ <= limit_) return bytes;
+  throw Failed({.error = make_error(ErrorCode::limit,
+                                    "the reply is longer than {}; check the endpoint, or for a "
+                                    "listing lower howdah.object.page.size",
+                                    human_size(limit_)),
+                .fault = fault_});
+}
+
+void Response::finish() {
+  while (!next().empty()) {
+  }
+}
+
 std::size_t Response::read(std::span<char> buffer) {
   std::size_t filled = 0;
   // It looks ahead even when the buffer is full: only a body read to its end frees the connection.
   while (exchange_ && (filled < buffer.size() || unread_.empty())) {
-    if (unread_.empty()) unread_ = or_throw(exchange_->read(), fault_);
-    if (unread_.empty()) exchange_.reset();
+    unread_ = next();
     const std::size_t copied = unread_.copy(buffer.data() + filled, buffer.size() - filled);
     unread_.remove_prefix(copied);
     filled += copied;
@@ -152,10 +175,14 @@ Response Transport::exchange(const net::HttpRequest& request, const Body& body, 
     left -= bytes.size();
   }
   net::HttpResponse head = or_throw(started->head(), early);
-  if (ignores_range(request, head.status)) {
+  const net::HttpHeader* const range = head.status / 100 == 2 ? range_header(request) : nullptr;
+  // A server that sends everything for a range would have its start taken for the range.
+  if (range != nullptr && head.status != 206 && !range->value.starts_with("bytes=0-")) {
     throw Failed({.error = {ErrorCode::protocol, "the server does not serve ranges of it"}});
   }
-  return {std::move(started), std::move(head), if_lost};
+  Response response(std::move(started), std::move(head), if_lost);
+  if (range != nullptr) response.limit_to(std::numeric_limits<std::uint64_t>::max());
+  return response;
 }
 
 }  // namespace howdah::cloud

@@ -31,6 +31,9 @@ class Failed : public std::exception {
 object::Failure failure_of(int status, std::string message, std::string remote_type,
                            std::string_view retry_after);
 
+/// What a Retry-After header asks for, if that is a number of seconds.
+Duration pause_asked(std::string_view retry_after);
+
 /// The exception being handled, with each of `secrets` blotted out.
 object::Failure current_failure(std::span<const std::string> secrets);
 
@@ -59,6 +62,14 @@ class Response {
 
   [[nodiscard]] const net::HttpResponse& head() const { return head_; }
   [[nodiscard]] bool at_end() const { return !exchange_; }
+  /// A body that is longer than this is refused. At first that is 16 MiB, or no limit for a range
+  /// of an object, whose length the caller knows.
+  void limit_to(std::uint64_t bytes) { limit_ = bytes; }
+
+  /// The next bytes of the body, valid until the next call; none at its end.
+  std::string_view next();
+  /// Passes over the rest, which frees the connection.
+  void finish();
   /// Fills `buffer`, unless the body ends first.
   std::size_t read(std::span<char> buffer);
   /// The start of the body, for an error.
@@ -70,6 +81,8 @@ class Response {
   /// What it means to lose the rest.
   object::Fault fault_;
   std::string_view unread_;
+  std::uint64_t received_ = 0;
+  std::uint64_t limit_ = std::uint64_t{16} << 20U;
 };
 
 struct Body {

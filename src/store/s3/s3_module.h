@@ -1,58 +1,42 @@
-// Amazon S3 and the servers that speak its protocol. The AWS SDK does the work, in module/.
+// The AWS SDK, in module/, finds credentials and works out addresses. Requests do not go through
+// it: it takes three times their CPU, resends silently, and holds a reply of any length.
 #pragma once
 
-#include <cstdint>
-#include <map>
 #include <memory>
 #include <string>
 
 #include "base/module.h"
-#include "store/object/bucket.h"
+#include "store/s3/settings.h"
 
 namespace howdah::s3 {
 
-enum class Login : std::uint8_t {
-  keys,
-  anonymous,
-  /// The SDK's search: variables, profile files, web identity, container and instance roles.
-  environment,
-  instance_role,
+/// Thread-safe.
+class CredentialSource {
+ public:
+  virtual ~CredentialSource() = default;
+
+  /// They are renewed before they expire. Empty if there are none.
+  virtual Result<Credentials> current() = 0;
 };
 
-struct Settings {
-  std::string bucket;
-  /// With its scheme. Empty for Amazon's own.
-  std::string endpoint;
-  /// If empty, that of the AWS environment, or the one that the server names.
+/// Where a bucket is, and what its requests are signed for.
+struct Address {
+  /// Keys follow it after a '/'.
+  std::string url;
   std::string region;
-  bool path_style = false;
-  bool use_environment = true;
-
-  Login login = Login::environment;
-  std::string access_key;
-  std::string secret_key;
-  std::string session_token;
-
-  std::string ca_file;
-  std::string proxy_host;
-  unsigned proxy_port = 0;
-  Duration connect_timeout{};
-  /// How long a server may be silent.
-  Duration timeout{};
-
-  /// Uploads carry an MD5, which every server checks, and not the much cheaper CRC32C.
-  bool md5 = false;
-  /// Alibaba's OSS has a header of its own against overwriting, and no write on a version.
-  bool oss = false;
-  /// What each new object is sent with, such as how to encrypt it.
-  std::map<std::string, std::string> object_headers;
+  std::string service = "s3";
 };
 
 struct Module {
-  static constexpr ModuleName module{.name = "s3", .revision = 1, .purpose = "S3 and OSS"};
+  static constexpr ModuleName module{
+      .name = "s3", .revision = 2, .purpose = "AWS profiles, roles and bucket addresses"};
 
   virtual ~Module() = default;
-  virtual Result<std::unique_ptr<object::Bucket>> connect(const Settings& settings) = 0;
+
+  /// For `Login::environment` and `Login::instance_role`.
+  virtual Result<std::unique_ptr<CredentialSource>> find_credentials(Login login) = 0;
+  /// `region` stands in for that of the settings.
+  virtual Result<Address> locate(const Settings& settings, const std::string& region) = 0;
 };
 
 }  // namespace howdah::s3

@@ -5,9 +5,8 @@
 
 #include "base/environment.h"
 #include "base/text.h"
-#include "net/ca_file.h"
 #include "store/object/object_store.h"
-#include "store/s3/s3_module.h"
+#include "store/s3/s3_bucket.h"
 
 namespace howdah {
 namespace {
@@ -66,6 +65,12 @@ class SettingsReader {
     return settings_.use_environment ? environment_variable(name).value_or("") : "";
   }
 
+  /// In the SDK's order.
+  [[nodiscard]] std::string region_in_environment() const {
+    const std::string region = variable("AWS_DEFAULT_REGION");
+    return region.empty() ? variable("AWS_REGION") : region;
+  }
+
   void read_endpoint() {
     std::string endpoint = text("endpoint");
     const bool configured = !endpoint.empty();
@@ -87,15 +92,18 @@ class SettingsReader {
     settings_.path_style = flag("path.style.access", !configured && !endpoint.empty());
     settings_.endpoint = std::move(endpoint);
     settings_.region = text(oss_ ? "region" : "endpoint.region");
+    if (settings_.region.empty()) {
+      settings_.region = settings_.use_environment ? region_in_environment() : "us-east-1";
+    }
   }
 
   void read_login() {
-    settings_.access_key = text(oss_ ? "accessKeyId" : "access.key");
-    settings_.secret_key = text(oss_ ? "accessKeySecret" : "secret.key");
-    settings_.session_token = text(oss_ ? "securityToken" : "session.token");
+    settings_.keys.access_key = text(oss_ ? "accessKeyId" : "access.key");
+    settings_.keys.secret_key = text(oss_ ? "accessKeySecret" : "secret.key");
+    settings_.keys.session_token = text(oss_ ? "securityToken" : "session.token");
     const std::string names = fmt::format("{} and {}", key(oss_ ? "accessKeyId" : "access.key"),
                                           key(oss_ ? "accessKeySecret" : "secret.key"));
-    if (settings_.access_key.empty() != settings_.secret_key.empty()) {
+    if (settings_.keys.access_key.empty() != settings_.keys.secret_key.empty()) {
       fail(ErrorCode::configuration, "{}: give both {}", request_->prefix, names);
     }
     const std::string providers = key(oss_ ? "credentials.provider" : "aws.credentials.provider");
@@ -105,11 +113,22 @@ class SettingsReader {
            request_->prefix, names, providers);
     }
     settings_.login = *login;
+    if (*login == s3::Login::environment) take_keys_from_environment();
+  }
+
+  /// The SDK's search starts here too, but loading it takes long.
+  void take_keys_from_environment() {
+    s3::Credentials keys{.access_key = variable("AWS_ACCESS_KEY_ID"),
+                         .secret_key = variable("AWS_SECRET_ACCESS_KEY"),
+                         .session_token = variable("AWS_SESSION_TOKEN")};
+    if (keys.access_key.empty() || keys.secret_key.empty()) return;
+    settings_.login = s3::Login::keys;
+    settings_.keys = std::move(keys);
   }
 
   /// The first of Hadoop's provider classes that can serve.
   [[nodiscard]] std::optional<s3::Login> choose_login(const std::string& providers) const {
-    const bool has_keys = !settings_.access_key.empty();
+    const bool has_keys = !settings_.keys.access_key.empty();
     const std::vector<std::string> classes = request_->configuration->get_list(providers);
     if (classes.empty() && has_keys) return s3::Login::keys;
     if (classes.empty() && settings_.use_environment) return s3::Login::environment;
@@ -142,19 +161,25 @@ class SettingsReader {
       const Duration given = configuration.get_duration(key(name), 1ms).value_or(usual);
       return given > Duration::zero() ? given : usual;
     };
-    settings_.connect_timeout = duration("connection.establish.timeout", 10s);
-    settings_.timeout = duration("connection.timeout", 60s);
-    settings_.ca_file = configuration.get("howdah.s3.ca.file").value_or(variable("AWS_CA_BUNDLE"));
-    if (settings_.ca_file.empty()) settings_.ca_file = net::machine_ca_file();
-    settings_.proxy_host = text("proxy.host");
-    settings_.proxy_port =
-        static_cast<unsigned>(configuration.get_integer(key("proxy.port")).value_or(80));
+    settings_.http = {
+        .timeout = duration("connection.timeout", 60s),
+        .connect_timeout = duration("connection.establish.timeout", 10s),
+        .ca_file = configuration.get("howdah.s3.ca.file").value_or(variable("AWS_CA_BUNDLE")),
+        .proxy = proxy()};
+    settings_.checks_conditions = configuration.get_bool("howdah.s3.check.conditions", true);
     const std::string checksum =
         to_lower(configuration.get("howdah.s3.checksum").value_or(oss_ ? "md5" : "crc32c"));
     if (checksum != "md5" && checksum != "crc32c") {
       fail(ErrorCode::configuration, "howdah.s3.checksum must be crc32c or md5");
     }
     settings_.md5 = checksum == "md5";
+  }
+
+  [[nodiscard]] std::optional<std::string> proxy() const {
+    const std::string host = text("proxy.host");
+    if (host.empty()) return settings_.use_environment ? std::nullopt : std::optional(host);
+    return fmt::format("{}:{}", host,
+                       request_->configuration->get_integer(key("proxy.port")).value_or(80));
   }
 
   void read_object_headers() {
@@ -206,9 +231,8 @@ class SettingsReader {
 }  // namespace
 
 std::shared_ptr<Store> make_s3_store(const StoreRequest& request) {
-  return object::make_object_store(request, [settings = SettingsReader(request).read()] {
-    return unwrap(load_module<s3::Module>().connect(settings));
-  });
+  return object::make_object_store(
+      request, [settings = SettingsReader(request).read()] { return s3::open_bucket(settings); });
 }
 
 }  // namespace howdah

@@ -4,6 +4,7 @@
 
 #include "base/backoff.h"
 #include "store/azure/module/uploads.h"
+#include "store/object/aside.h"
 
 namespace howdah::azure {
 namespace {
@@ -58,7 +59,7 @@ class UploadAside final : public object::Upload {
   UploadAside(Target target, BlobType type)
       : target_(std::move(target)),
         type_(type),
-        aside_(target_.key.substr(0, target_.key.rfind('/') + 1) + ".howdah-" + random_name()),
+        aside_(object::Aside(target_.key).key("blob")),
         blob_(target_.session->blob(aside_)) {}
 
   Reply<void> put_part(const object::Part& part) override {

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/backoff.h"
-#include "base/random.h"
 #include "base/worker_pool.h"
 #include "store/gcs/module/service.h"
+#include "store/object/aside.h"
 
 namespace howdah::gcs {
 namespace {
@@ -28,7 +28,7 @@ class ComposedUpload final : public Upload {
         key_(std::move(key)),
         condition_(options.condition),
         properties_(properties_for(options, start.value_or(ObjectMetadata()))),
-        stem_(key_.substr(0, key_.rfind('/') + 1) + ".howdah-" + random_name()) {
+        aside_(key_) {
     if (start) start_ = {.object_name = key_, .if_generation_match = start->generation()};
   }
 
@@ -79,7 +79,7 @@ class ComposedUpload final : public Upload {
   /// It is noted before it is sent, since a request that fails may still make it.
   std::string temporary(std::string_view kind, std::size_t number) {
     const std::scoped_lock lock(mutex_);
-    return *temporaries_.insert(fmt::format("{}-{}{}", stem_, kind, number)).first;
+    return *temporaries_.insert(aside_.key(fmt::format("{}{}", kind, number))).first;
   }
 
   /// What is composed must be of one storage class.
@@ -113,7 +113,7 @@ class ComposedUpload final : public Upload {
   object::Condition condition_;
   ObjectMetadata properties_;
   std::optional<ComposeSourceObject> start_;
-  std::string stem_;
+  object::Aside aside_;
   std::mutex mutex_;
   std::map<std::size_t, std::string> parts_;
   std::set<std::string> temporaries_;
