@@ -8,6 +8,21 @@ namespace {
 
 /// Older than the documented GETFILEBLOCKLOCATIONS, and the only call that tells of open files.
 constexpr std::string_view located_blocks = "GET_BLOCK_LOCATIONS";
+/// Each replica takes about a kilobyte of the reply.
+constexpr std::uint64_t blocks_per_reply = 200;
+
+BlockLocation location_of(const Json& block, const Entry& file) {
+  BlockLocation location{
+      .offset = static_cast<std::uint64_t>(block["startOffset"].number()),
+      .length = static_cast<std::uint64_t>(block["block"]["numBytes"].number()),
+      // The ids of block groups are the negative ones, but for those of clusters before 2.1.
+      .striped = block["block"]["blockId"].number() < 0 && file.replication <= 1};
+  for (const Json& node : block["locations"].items()) {
+    location.hosts.push_back(
+        {.name = node["hostName"].text(), .rack = node["networkLocation"].text_or_empty()});
+  }
+  return location;
+}
 
 }  // namespace
 
@@ -33,39 +48,45 @@ bool is_same_file(const Entry& a, const Entry& b) {
   return a.type == b.type && a.size == b.size && a.modified == b.modified;
 }
 
-bool is_being_written(Service& service, const std::string& path) {
-  if (service.settings.is_data_lake || service.lacks.located_blocks) return false;
+Json first_block(Service& service, const std::string& path) {
+  if (service.settings.is_data_lake || service.lacks.located_blocks) return {};
   const Result<Json> reply = attempt(
       [&] { return service.call(Call{.op = located_blocks, .path = path}.with("length", "1")); });
-  if (!is_unknown_to_server(reply)) {
-    const Json blocks = unwrap(reply)["LocatedBlocks"];
-    if (!blocks && !stat_if_any(service, path)) fail(ErrorCode::not_found, "no such file");
-    return blocks["isUnderConstruction"].flag();
+  if (is_unknown_to_server(reply)) {
+    service.lacks.located_blocks = true;
+    return {};
   }
-  service.lacks.located_blocks = true;
-  return false;
+  if (Json blocks = unwrap(reply)["LocatedBlocks"]) return blocks;
+  if (!stat_if_any(service, path)) fail(ErrorCode::not_found, "no such file");
+  fail(ErrorCode::protocol, "the server does not tell of the file's blocks");
+}
+
+bool is_being_written(Service& service, const std::string& path) {
+  const Json blocks = first_block(service, path);
+  return blocks && blocks["isUnderConstruction"].flag();
 }
 
 std::vector<BlockLocation> locate_blocks(Service& service, const std::string& path) {
   const Entry file = stat(service, path);
   if (file.type != EntryType::file) fail(ErrorCode::is_a_directory, "is a directory");
   if (file.size == 0) return {};
-  const Result<Json> reply = attempt([&] {
-    if (service.settings.is_data_lake) return Json();
-    return service.call({.op = located_blocks, .path = path});
-  });
-  if (service.settings.is_data_lake || is_unknown_to_server(reply)) return {{.length = file.size}};
+  if (service.settings.is_data_lake) return {{.length = file.size}};
   std::vector<BlockLocation> blocks;
-  for (const Json& block : unwrap(reply)["LocatedBlocks"]["locatedBlocks"].items()) {
-    BlockLocation& location = blocks.emplace_back(BlockLocation{
-        .offset = static_cast<std::uint64_t>(block["startOffset"].number()),
-        .length = static_cast<std::uint64_t>(block["block"]["numBytes"].number()),
-        // The ids of block groups are the negative ones, but for those of clusters before 2.1.
-        .striped = block["block"]["blockId"].number() < 0 && file.replication <= 1});
-    for (const Json& node : block["locations"].items()) {
-      location.hosts.push_back(
-          {.name = node["hostName"].text(), .rack = node["networkLocation"].text_or_empty()});
+  for (std::uint64_t offset = 0; offset < file.size;) {
+    Call call{.op = located_blocks, .path = path, .parameters = fmt::format("&offset={}", offset)};
+    if (file.block_size > 0) {
+      call.parameters += fmt::format("&length={}", blocks_per_reply * file.block_size);
     }
+    const Result<Json> reply = attempt([&] { return service.call(call); });
+    if (is_unknown_to_server(reply)) return {{.length = file.size}};
+    const std::uint64_t start = offset;
+    for (const Json& block : unwrap(reply)["LocatedBlocks"]["locatedBlocks"].items()) {
+      BlockLocation location = location_of(block, file);
+      if (location.offset < offset) continue;
+      offset = location.offset + location.length;
+      blocks.push_back(std::move(location));
+    }
+    if (offset == start) break;
   }
   return blocks;
 }

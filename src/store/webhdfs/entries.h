@@ -18,6 +18,9 @@ std::optional<Entry> stat_if_any(Service& service, const std::string& path);
 /// By their ids or, on a server that gives none, by all that a change would alter.
 bool is_same_file(const Entry& a, const Entry& b);
 
+/// The server's LocatedBlocks for the start of a file; null where it has no such call.
+Json first_block(Service& service, const std::string& path);
+
 /// False where the server cannot tell.
 bool is_being_written(Service& service, const std::string& path);
 

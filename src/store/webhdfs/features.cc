@@ -219,7 +219,6 @@ std::vector<std::string> Features::further_trashes() { return {}; }
 
 FileChecksum Features::served_checksum(const std::string& path) {
   const auto fetch = [path](Service& service) {
-    constexpr std::size_t longest_reply = 4096;
     Route route;
     std::string body;
     net::read_body(*service.download({.op = "GETFILECHECKSUM", .path = path}, route), body,

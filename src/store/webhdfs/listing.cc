@@ -7,6 +7,9 @@ namespace howdah::webhdfs {
 namespace {
 
 constexpr std::size_t page_size = 1000;
+/// The most that HDFS can be set to allow in a directory, and 600 bytes for each.
+constexpr std::size_t most_entries = 6'400'000;
+constexpr std::uint64_t longest_listing = std::uint64_t{4} << 30U;
 
 /// A reply that holds an array of entries, cut into pages as it arrives: HttpFS and old NameNodes
 /// give a whole directory in one. It is taken at once, since they would not wait for a slow reader.
@@ -16,6 +19,10 @@ class Reply {
     for (std::string_view bytes; !(bytes = unwrap(body.read())).empty();) {
       for (std::size_t at = 0; at < bytes.size(); ++at) scan(bytes[at], text_.size() + at);
       text_.append(bytes);
+      if (text_.size() - (cuts_.empty() ? 0 : cuts_.back()) > longest_reply ||
+          cuts_.size() > most_entries / page_size + 2 || text_.size() > longest_listing) {
+        fail(ErrorCode::limit, "the listing is longer than any that HDFS gives; check the port");
+      }
     }
     // A NameNode that fails half way has already said that all is well.
     if (!has_ended_ || !envelope()) {

@@ -6,8 +6,6 @@ namespace howdah::webhdfs {
 namespace {
 
 constexpr std::uint64_t smallest_part = std::uint64_t{1} << 20U;
-/// A DataNode looks up ten blocks as it opens a file, and later ones by the file's name again.
-constexpr std::uint64_t blocks_known_at_once = 8;
 
 /// A NameNode refuses an offset past the length that it knows, which lags for an open file.
 std::uint64_t last_known_offset(const PinnedFile& file) {

@@ -15,8 +15,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t longest_reply = std::size_t{128} << 20U;
-
 bool is_redirect(const Answer& answer) {
   constexpr int temporary_redirect = 307;
   return answer.head.status == temporary_redirect && answer.head.header("location");
@@ -168,6 +166,7 @@ net::HttpRequest Service::follow(Server& server, const Call& call,
     keep_transfer_token(token_in(request.url));
   }
   route.host = origin->address.host;
+  route.url = request.url;
   return request;
 }
 
@@ -185,6 +184,12 @@ std::unique_ptr<net::HttpExchange> Service::download(const Call& call, Route& ro
     route.through_gateway = true;
   });
   if (answer.body) return std::move(answer.body);
+  return body_of(answer_to(unwrap(http_->start(request))), false);
+}
+
+std::unique_ptr<net::HttpExchange> Service::download_from(const Call& call, std::string url) {
+  net::HttpRequest request = request_for(call, servers_[active_]);
+  request.url = std::move(url);
   return body_of(answer_to(unwrap(http_->start(request))), false);
 }
 

@@ -11,8 +11,12 @@
 #include "base/fork.h"
 #include "store/webhdfs/json.h"
 #include "store/webhdfs/server.h"
+#include "store/webhdfs/shortcuts.h"
 
 namespace howdah::webhdfs {
+
+/// Of any reply but a file's bytes, and of each thousand entries in a listing.
+inline constexpr std::size_t longest_reply = std::size_t{8} << 20U;
 
 /// One operation of the REST API.
 ///
@@ -37,7 +41,9 @@ struct Call {
 struct Route {
   /// The host that has the current attempt; empty until there is one.
   std::string host;
-  /// Whether that is the server that was asked, and not a DataNode.
+  /// Where the last redirect led. It may hold a token.
+  std::string url;
+  /// Whether the host is the server that was asked, and not a DataNode.
   bool through_gateway = false;
   std::vector<std::string> avoided;
   unsigned failures = 0;
@@ -60,6 +66,8 @@ class Service {
   // Calls that carry a file's bytes, to or from wherever the server points.
 
   std::unique_ptr<net::HttpExchange> download(const Call& call, Route& route);
+  /// The second half of `download`, at a DataNode's `url` that is known already.
+  std::unique_ptr<net::HttpExchange> download_from(const Call& call, std::string url);
   /// Null if the server has done the call, without a body, instead of pointing anywhere.
   std::unique_ptr<net::HttpExchange> upload(const Call& call, Route& route,
                                             std::optional<std::uint64_t> length);
@@ -79,6 +87,10 @@ class Service {
     std::atomic<bool> located_blocks;
     std::atomic<bool> trash_option;
   } lacks{};
+
+  Shortcuts shortcuts;
+  /// The server's for new files; 0 until it is known.
+  std::atomic<std::uint64_t> block_size = 0;
 
   /// An answer about the server that `find` gives once, unless threads race for it.
   bool fact(const std::string& name, const std::function<bool()>& find);

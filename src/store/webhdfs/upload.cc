@@ -71,10 +71,8 @@ void Upload::finish() {
     throw may_be_late ? Error(ErrorCode::outcome_unknown, error.message()) : error;
   }
   // Reading to the end keeps the connection for the next request.
-  std::ignore = attempt([&] {
-    while (!unwrap(answer.body->read()).empty()) {
-    }
-  });
+  std::string unused;
+  std::ignore = attempt([&] { net::read_body(*answer.body, unused, longest_reply); });
 }
 
 Call with_mode(Call call, std::uint16_t permissions, std::uint16_t umask) {

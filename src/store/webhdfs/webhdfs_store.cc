@@ -5,8 +5,10 @@
 #include "store/hdfs/hdfs_paths.h"
 #include "store/webhdfs/changes.h"
 #include "store/webhdfs/features.h"
+#include "store/webhdfs/joining_writer.h"
 #include "store/webhdfs/listing.h"
 #include "store/webhdfs/reader.h"
+#include "store/webhdfs/small_file.h"
 #include "store/webhdfs/tokens.h"
 #include "store/webhdfs/trash_roots.h"
 #include "store/webhdfs/upload.h"
@@ -98,8 +100,9 @@ class WebHdfsStore : public Store, public BlockLocations {
   }
 
   std::unique_ptr<Reader> open_listed(const std::string& path, const Entry& entry) override {
-    // Finding its inode also shows that the entry still holds.
     auto reader = run(path, Ancestors::must_exist, [&](Service& service) {
+      if (auto whole = fetch_small_file(service, path, entry)) return whole;
+      // Finding its inode also shows that the entry still holds.
       PinnedFile file(service, path, entry);
       return file.is_by_inode() ? open_file(site_, std::move(file), url(path)) : nullptr;
     });
@@ -108,7 +111,7 @@ class WebHdfsStore : public Store, public BlockLocations {
 
   std::unique_ptr<Writer> create(const std::string& path, CreateOptions options) override {
     return run(path, Ancestors::are_made,
-               [&](Service&) { return create_file(site_, path, url(path), options); });
+               [&](Service&) { return create_in_parts(site_, path, url(path), options); });
   }
 
   std::unique_ptr<Writer> append(const std::string& path) override {
