@@ -87,7 +87,7 @@ def _facts(options: argparse.Namespace) -> dict[str, str]:
 def _run_row(
     row: str, stage: Stage, contestants: Sequence[Contestant], repeats: int | None
 ) -> Iterator[report.Outcome]:
-    if not (entered := [each for each in contestants if ROWS[row].admits(each.name)]):
+    if not (entered := [each for each in contestants if ROWS[row].admits(type(each))]):
         return
     for make in ROWS[row].workloads:
         with closing(make(stage)) as workload:
@@ -100,7 +100,9 @@ def _run_rows(options: argparse.Namespace, facts: dict[str, str]) -> Generator[r
     """Each cluster, and each warm process, lasts only as long as its rows."""
     for profile, group in groupby(options.rows, lambda row: ROWS[row].profile):
         rows = [*group]
-        names = [n for n in options.contestants if any(ROWS[row].admits(n) for row in rows)]
+        names = [
+            n for n in options.contestants if any(ROWS[row].admits(CONTESTANTS[n]) for row in rows)
+        ]
         if not names:
             continue
         with open_stage(profile, options.quick) as stage, ExitStack() as stack:

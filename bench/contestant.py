@@ -44,6 +44,8 @@ class Contestant(ABC):
     starts_cold: ClassVar[bool] = False
     #: See bench.probe. Other floors do less than the job, and their result is not checked.
     is_probe: ClassVar[bool] = False
+    #: It takes part only in the rows whose `contestants` name it.
+    must_be_named: ClassVar[bool] = False
     kinds: ClassVar[Set[Kind]]
 
     def __init__(self, stage: Stage) -> None:

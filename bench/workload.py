@@ -78,8 +78,10 @@ class Row:
     #: The names of the only contestants that take part. If empty, all do.
     contestants: Set[str] = frozenset()
 
-    def admits(self, name: str) -> bool:
-        return not self.contestants or name in self.contestants
+    def admits(self, contestant: type[Contestant]) -> bool:
+        if self.contestants or contestant.must_be_named:
+            return contestant.name in self.contestants
+        return True
 
 
 def expect(what: str, actual: object, expected: object) -> None:

@@ -15,6 +15,7 @@ from bench.contestants import (
     psql,
     rclone,
     spark,
+    web_probes,
 )
 
 _ALL: list[type[Contestant]] = [
@@ -39,5 +40,7 @@ _ALL: list[type[Contestant]] = [
     psql.Psql,
     block_probes.ReadProbe,
     block_probes.WriteProbe,
+    web_probes.WebHdfsProbe,
+    web_probes.BucketProbe,
 ]
 CONTESTANTS: Mapping[str, type[Contestant]] = {each.name: each for each in _ALL}

@@ -18,9 +18,11 @@
 #include "drivers/serving.h"
 #include "hadoop/client/block_writer.h"
 #include "hadoop/datanode/transfer.h"
+#include "probes/spread.h"
 
 namespace {
 
+using bench::spread;
 using namespace howdah;
 using namespace howdah::hadoop;
 
@@ -28,18 +30,6 @@ constexpr std::size_t packet_size = std::size_t{256} << 10U;
 constexpr std::uint64_t block_size = std::uint64_t{128} << 20U;
 constexpr NewFile plain_file{
     .mode = {.requested = 0644}, .replication = 1, .block_size = block_size};
-
-/// Runs `work` on each index below `count`, on so many threads.
-void spread(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> running(std::min(count, threads));
-  for (std::future<void>& one : running) {
-    one = std::async(std::launch::async, [&] {
-      for (std::size_t index = 0; (index = next++) < count;) work(index);
-    });
-  }
-  for (std::future<void>& one : running) one.get();
-}
 
 void discard_block(Session& session, const LocatedBlock& block) {
   const auto stream = session.datanodes.connect(block.replicas.front(), block.token);

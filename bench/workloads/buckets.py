@@ -67,6 +67,11 @@ def _azurite(directory: Path) -> Bucket:
     )
 
 
+def _small_files(stage: Stage) -> Path:
+    """More than on HDFS, since these servers are through with them so soon."""
+    return small_files(stage if stage.quick else stage.shrunk(3 * stage.share))
+
+
 class OnBucket(Workload):
     """Each has a server of its own, so that none pays for what another left there."""
 
@@ -98,7 +103,7 @@ class Walk(OnBucket):
     kind = Kind.WALK
 
     def set_up(self) -> str:
-        self._tree = Tree(self.stage.size(4000, 80))
+        self._tree = Tree(self.stage.size(8000, 80))
         self.put((path, b"") for path in self._tree.paths("/tree"))
         return f"walk {self._tree.description}"
 
@@ -113,7 +118,7 @@ class Delete(OnBucket):
     kind = Kind.DELETE
 
     def set_up(self) -> str:
-        self._count = self.stage.size(500, 20)
+        self._count = self.stage.size(1000, 20)
         self.put([("/logs/spared.txt", b"")])
         return f"delete {self._count:,} files by glob"
 
@@ -129,7 +134,7 @@ class PutFiles(OnBucket):
     kind = Kind.PUT_FILES
 
     def set_up(self) -> str:
-        self._source, self._numbers = small_files(self.stage), itertools.count()
+        self._source, self._numbers = _small_files(self.stage), itertools.count()
         return f"upload {len(contents(self._source))} files of 4 KiB"
 
     def prepare(self) -> Job:
@@ -144,7 +149,7 @@ class GetFiles(OnBucket):
     kind = Kind.GET_FILES
 
     def set_up(self) -> str:
-        self._source = small_files(self.stage)
+        self._source = _small_files(self.stage)
         self.put((f"/down/{name}", data) for name, data in contents(self._source).items())
         return f"download {len(contents(self._source))} files of 4 KiB"
 
@@ -157,7 +162,7 @@ class GetFiles(OnBucket):
 
 def _row(start: Callable[[Path], Bucket]) -> Row:
     makers = [partial(each, start) for each in (Walk, Delete, PutFiles, GetFiles)]
-    return Row(makers, contestants=frozenset({"howdah", "rclone"}))
+    return Row(makers, contestants=frozenset({"howdah", "rclone", "probe-buckets"}))
 
 
 S3 = _row(_minio)

@@ -50,5 +50,5 @@ ROW = Row(
         _at(1 / 4, Put),
         _at(1 / 4, Get),
     ],
-    contestants=frozenset({"howdah", "howdah-api", "hdfs-dfs", "java-api"}),
+    contestants=frozenset({"howdah", "howdah-api", "hdfs-dfs", "java-api", "probe-webhdfs"}),
 )
