@@ -205,6 +205,7 @@ class RpcChannel::Loop {
         break;
       case Remedy::try_later:
         pause(call, reply.body.error());
+        if (reply.fatal) pause_the_rest(reply.body.error());
         break;
       case Remedy::none:
         failovers_in_a_row_ = 0;
@@ -233,6 +234,17 @@ class RpcChannel::Loop {
     paused_.splice(paused_.end(), in_flight_, call);
   }
 
+  /// A server whose queue is full refuses one call and hangs up on the others. It is alive and
+  /// active, so they spend their patience, and no failover.
+  void pause_the_rest(const Error& cause) {
+    while (!in_flight_.empty()) {
+      Call& call = in_flight_.front();
+      if (!call.unanswered_since) call.unanswered_since = call.last_sent;
+      pause(in_flight_.begin(), cause);
+    }
+    was_shed_ = true;
+  }
+
   void resize(std::size_t window) {
     window_ = window;
     replies_since_resize_ = 0;
@@ -249,7 +261,7 @@ class RpcChannel::Loop {
       if (!call.unanswered_since) call.unanswered_since = call.last_sent;
     }
     queued_.splice(queued_.begin(), in_flight_);
-    if (queued_.empty()) return;
+    if (std::exchange(was_shed_, false) || queued_.empty()) return;
 
     if (!cause.lost_connection() && remedy_for(cause) == Remedy::none) {
       Calls failed = std::exchange(queued_, {});
@@ -356,6 +368,8 @@ class RpcChannel::Loop {
 
   std::optional<RpcConnection> connection_;
   bool answered_ = false;
+  /// The connection is ending because the server is too busy.
+  bool was_shed_ = false;
   /// Set once the connected server has said that it is not the active one.
   std::optional<Error> turned_away_;
   Deadline last_used_;

@@ -69,6 +69,25 @@ TEST_F(Rpc, HalvesItsWindowWhenAskedToBackOff) {
   EXPECT_EQ(take_all_calls().size(), 16);
 }
 
+TEST_F(Rpc, OutlastsABusyServerThatHangsUp) {
+  constexpr int fatal = 2;
+  for (const std::size_t servers : {1, 2}) {
+    RpcChannel channel(options(servers));
+    auto one = channel.call(change, "");
+    auto other = channel.call(change, "");
+    for (int round = 0; round < 4; ++round) {
+      const SeenCall refused = first.next_call();
+      first.next_call();
+      first.refuse(refused.id, "RetriableException", "Server too busy - disconnecting", fatal);
+      first.hang_up();
+    }
+    for (int i = 0; i < 2; ++i) first.reply(first.next_call(), "done");
+    EXPECT_EQ(one.get() + other.get(), "donedone");
+    EXPECT_FALSE(second.hears_more());
+    first.hang_up();
+  }
+}
+
 TEST_F(Rpc, StopsAskingAServerThatAlwaysSaysLater) {
   auto settings = options();
   settings.patience = 1ms;
