@@ -125,7 +125,7 @@ FileReader::FileReader(std::shared_ptr<Cluster> cluster, std::string path)
     : cluster_(std::move(cluster)), path_(std::move(path)) {
   FileLayout layout = locate_readable(cluster_->session(), path_);
   size_ = layout.length;
-  has_open_block_ = layout.open_block.has_value();
+  may_grow_ = layout.is_open || layout.open_block.has_value();
   blocks_ = std::move(layout.blocks);
   erasure_ = std::move(layout.encoding.erasure);
   if (const auto& encryption = layout.encoding.encryption) {

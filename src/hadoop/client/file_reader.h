@@ -20,7 +20,7 @@ class FileReader {
   FileReader(std::shared_ptr<Cluster> cluster, std::string path);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  [[nodiscard]] bool has_open_block() const { return has_open_block_; }
+  [[nodiscard]] bool may_grow() const { return may_grow_; }
   /// The length of the first block or block group.
   [[nodiscard]] std::uint64_t block_size() const;
   /// Whether one stream is held to the speed at which one thread of a DataNode seals it.
@@ -40,7 +40,7 @@ class FileReader {
   std::optional<ErasurePolicy> erasure_;
   std::optional<FileKey> key_;
   std::uint64_t size_ = 0;
-  bool has_open_block_ = false;
+  bool may_grow_ = false;
 };
 
 }  // namespace howdah::hadoop

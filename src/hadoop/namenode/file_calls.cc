@@ -39,6 +39,7 @@ FileLayout layout_of(const wire_LocateReply* reply) {
   const auto* found = wire_LocateReply_layout(reply);
   if (found == nullptr) fail(ErrorCode::not_found, "no such file");
   FileLayout layout{.length = wire_LocateReply_Layout_length(found),
+                    .is_open = wire_LocateReply_Layout_is_open(found),
                     .encoding = encoding_of(wire_LocateReply_Layout_encryption(found),
                                             wire_LocateReply_Layout_erasure(found))};
   const auto* last = wire_LocateReply_Layout_last(found);

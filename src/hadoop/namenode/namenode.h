@@ -48,6 +48,8 @@ struct FileLayout {
   std::vector<LocatedBlock> blocks;
   /// The last block, if it is still being written; only its DataNodes know its length.
   std::optional<LocatedBlock> open_block;
+  /// A writer has it open, though perhaps without a block yet.
+  bool is_open = false;
   Encoding encoding;
 };
 

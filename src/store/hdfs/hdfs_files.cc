@@ -22,7 +22,7 @@ class HdfsReader final : public Reader {
       : file_(std::move(cluster), path), url_(std::move(url)) {}
 
   [[nodiscard]] std::uint64_t size() const override { return file_.size(); }
-  [[nodiscard]] bool may_grow() const override { return file_.has_open_block(); }
+  [[nodiscard]] bool may_grow() const override { return file_.may_grow(); }
 
   [[nodiscard]] std::uint64_t part_size() const override {
     constexpr std::uint64_t smallest = std::uint64_t{1} << 20U;
