@@ -110,7 +110,7 @@ def test_an_empty_or_partly_unreadable_source_deletes_nothing(howdah, hdfs, loca
 def test_move_deletes_only_what_is_verified(howdah, source, place):
     fill(source, TREE | {"clash/f": "mine"})
     source.set_mtime("s/clash/f", 1000)
-    place.write("d/clash/f", "your")  # Equal in size and newer, which a plain copy would trust.
+    place.write("d/clash/f", "your")
     moved = copy(howdah, source, place, "--move", status=1)
     assert statuses(moved) == dict.fromkeys(TREE, "moved") | {"clash/f": "failed"}
     assert source.tree("s") == ["clash/", "clash/f"]
@@ -122,6 +122,19 @@ def test_a_file_that_is_being_written_is_not_copied(howdah, hdfs, local):
         stream.write(b"so far")
         assert "still being written" in copy(howdah, hdfs, local, "--move", status=1).stderr
     assert (local.files("d"), hdfs.files("s")) == ({}, {"open": b"so far"})
+
+
+def test_a_file_whose_writer_has_sent_nothing_yet_is_not_copied(howdah, hdfs, local):
+    with hdfs.oracle.open(hdfs.path("s/open")):
+        assert "still being written" in copy(howdah, hdfs, local, status=1).stderr
+    assert local.files("d") == {}
+
+
+def test_move_leaves_a_running_job_its_files(howdah, source, place):
+    staged = {"t/_temporary/0/task/part": b"1", "t/.spark-staging-7/part": b"2"}
+    fill(source, staged | {"t/done": "3"})
+    assert statuses(copy(howdah, source, place, "--move")) == {"t/done": "moved"}
+    assert (source.files("s"), place.tree("d")) == (staged, ["t/", "t/done"])
 
 
 def started(howdah, local, place):

@@ -119,3 +119,10 @@ def test_a_table_that_could_be_misread_is_refused(howdah, mount, entries, words)
     mount(entries)
     result = howdah("list", "/a")
     assert result.status != 0 and words in result.stderr
+
+
+def test_a_move_empties_mount_points_and_leaves_them(howdah, local, mount):
+    local.populate({"one/sub/f": "1"})
+    mount({"link./s/deep/m": "@/one"})
+    howdah.ok("copy", "/s", local.url("d"), "--move")
+    assert (local.files("d"), local.tree("one")) == ({"deep/m/sub/f": b"1"}, [])

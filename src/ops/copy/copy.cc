@@ -13,6 +13,7 @@
 #include "base/worker_pool.h"
 #include "base/workload.h"
 #include "connection/connections.h"
+#include "ops/copy/compare.h"
 #include "ops/copy/extras.h"
 #include "ops/copy/file_copy.h"
 #include "ops/copy/overlap.h"
@@ -46,6 +47,7 @@ class Copy {
         age_(options.older_than),
         deleter_(client, std::nullopt),
         files_(options),
+        receipts_(source_, destination_, options),
         pool_(transfers_between(source_, destination_)),
         // Room for small files to pass a large one.
         tasks_(64 * transfers_between(source_, destination_),
@@ -78,6 +80,7 @@ class Copy {
     tasks_.run([this] {
       for (FileToCopy& marker : markers_) start_marker(std::move(marker));
     });
+    receipts_.save(!has_failed_);
     if (!options_.dry_run) finish_directories();
   }
 
@@ -94,13 +97,15 @@ class Copy {
     std::unordered_set<std::string> names;
   };
 
+  [[nodiscard]] bool enters(const Entry& directory) const {
+    // A job whose files were taken away would commit without them, and succeed.
+    if (options_.move && CopyFilter::is_job_staging(directory.name)) return false;
+    return !CopyFilter::is_no_data(directory.name) && filter_.enters(directory.relative);
+  }
+
   void walk() {
     const SearchForWork search;
-    Walker walker(source_, {.enter =
-                                [this](const WalkStep& step) {
-                                  return !CopyFilter::is_no_data(step.entry.name) &&
-                                         filter_.enters(step.entry.relative);
-                                },
+    Walker walker(source_, {.enter = [this](const WalkStep& step) { return enters(step.entry); },
                             .with_root = true});
     while (WalkStep* step = walker.next()) {
       if (step->leaving) {
@@ -159,6 +164,7 @@ class Copy {
                     .target = below(destination_, step.entry.relative),
                     .directory = levels_.back()->target};
     file.entry = std::move(step.entry);
+    if (!options_.move && !share_checksums(file.source, file.target)) file.receipts = &receipts_;
     if (file.entry.name != table::success_name) {
       const bool is_dealt = deals_out_ && file.entry.type == EntryType::file;
       return is_dealt ? dealt_.push_back(std::move(file)) : start(std::move(file));
@@ -212,8 +218,9 @@ class Copy {
         file.directory->entries();
         if (destination_.store->capabilities().real_directories) file.directory->make();
       });
-      // Started here, it fails for the same reason.
-      ready ? files.push_back(std::move(file)) : start(std::move(file));
+      // One that is not ready fails here for the same reason.
+      const bool has_work = ready && !FileCopy::has_receipt(file);
+      has_work ? files.push_back(std::move(file)) : start(std::move(file));
     }
     deal(source_, destination_, files);
     // Listed afresh, they show what attempts that were killed have left.
@@ -293,7 +300,9 @@ class Copy {
                               files_.attributes());
         const bool is_moved =
             options_.move && !age_.active() && filter_.takes(directory.relative, true);
-        if (is_moved && !directory.relative.empty()) source.store->remove(source.path, false).get();
+        const bool stays = directory.relative.empty() ||
+                           !attempt([&] { source.store->require_movable(source.path); });
+        if (is_moved && !stays) source.store->remove(source.path, false).get();
       });
       throw_if_cancelled();
       // A filter leaves directories unmade, and unemptied.
@@ -311,6 +320,7 @@ class Copy {
   AgeFilter age_;
   Deleter deleter_;
   FileCopy files_;
+  Receipts receipts_;
   std::vector<std::shared_ptr<Level>> levels_;
   std::vector<FileToCopy> markers_;
   bool deals_out_ = false;

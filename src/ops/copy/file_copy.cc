@@ -15,9 +15,6 @@
 namespace howdah {
 namespace {
 
-/// Object stores keep whole seconds, and no two clocks agree.
-constexpr std::chrono::seconds time_margin{2};
-
 std::optional<Present> look_up(const FileToCopy& file) {
   if (file.directory) {
     const TargetDirectory::Entries& entries = file.directory->entries();
@@ -91,6 +88,9 @@ CopyResult FileCopy::run(const FileToCopy& file) {
 void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
   if (file.outcome) {
     result.status = unwrap(*file.outcome);
+    if (file.receipts != nullptr)
+      file.receipts->add_new(Receipts::subject_of(file.source, file.entry, file.target),
+                             file.target);
     return finish(file, result);
   }
   Location source = file.source;
@@ -112,9 +112,7 @@ void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
          "{}: is a {}, but its source is a file; name the copy itself, or delete this first",
          result.target, type_name(there->type));
   }
-  // Times are no ground for deleting a source.
-  const bool same =
-      there && is_same(source, entry, file.target, *there, !options_.move && !file.is_alone);
+  const bool same = there && is_same(file, source, entry, *there);
   if (there && !same && !options_.update) {
     fail(ErrorCode::already_exists, "{}: differs from its source; --update replaces it",
          result.target);
@@ -131,7 +129,9 @@ void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
   if (!same) {
     if (file.directory && file.target.store->capabilities().real_directories)
       file.directory->make();
+    const Receipts::Subject subject = Receipts::subject_of(source, entry, file.target);
     transfer(source, entry, file.target, there.has_value());
+    if (file.receipts != nullptr) file.receipts->add_new(subject, file.target);
   } else if (!attributes_.empty()) {
     preserve_attributes(source, entry, file.target, attributes_);
   }
@@ -153,16 +153,25 @@ void FileCopy::finish(const FileToCopy& file, CopyResult& result) {
   }
 }
 
-bool FileCopy::is_same(const Location& source, const Entry& entry, const Location& target,
-                       const Present& there, bool trusts_times) {
+bool FileCopy::has_receipt(const FileToCopy& file) {
+  const std::optional<Present> there = file.receipts != nullptr ? look_up(file) : std::nullopt;
+  return there &&
+         file.receipts->has(Receipts::subject_of(file.source, file.entry, file.target), *there);
+}
+
+bool FileCopy::is_same(const FileToCopy& file, const Location& source, const Entry& entry,
+                       const Present& there) {
   if (entry.size != there.size) return false;
-  if (trusts_times && !share_checksums(source, target) && entry.modified && there.modified) {
-    const bool keeps_times = std::ranges::contains(attributes_, Attribute::times);
-    if (keeps_times ? entry.modified == there.modified
-                    : *entry.modified + time_margin < *there.modified)
-      return true;
-  }
-  return have_same_content(source, target, on_read_);
+  const Receipts::Subject subject = Receipts::subject_of(source, entry, file.target);
+  if (file.receipts != nullptr && file.receipts->has(subject, there)) return true;
+  // Times are no ground for deleting a source.
+  const bool trusts_times = !options_.move && !file.is_alone &&
+                            std::ranges::contains(attributes_, Attribute::times) &&
+                            !share_checksums(source, file.target);
+  if (trusts_times && entry.modified && entry.modified == there.modified) return true;
+  if (!have_same_content(source, file.target, on_read_)) return false;
+  if (file.receipts != nullptr) file.receipts->add(subject, there);
+  return true;
 }
 
 void FileCopy::transfer(const Location& source, const Entry& entry, const Location& target,

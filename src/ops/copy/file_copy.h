@@ -6,6 +6,7 @@
 
 #include "howdah/copy.h"
 #include "ops/copy/copier.h"
+#include "ops/copy/receipts.h"
 #include "ops/copy/target_directory.h"
 #include "ops/copy/throttle.h"
 #include "ops/delete/deleter.h"
@@ -20,6 +21,8 @@ struct FileToCopy {
   bool is_alone = false;
   /// Null where the file is the whole copy.
   std::shared_ptr<TargetDirectory> directory;
+  /// Null where none may stand in for a comparison.
+  Receipts* receipts = nullptr;
   /// For `--move`: how the source is deleted.
   std::optional<DeleteRequest> removal;
   /// If another machine has taken it as far as a verified copy: `copied` or `skipped`, or why not.
@@ -34,14 +37,17 @@ class FileCopy {
   /// A failure is a result. Throws only if it was cancelled.
   CopyResult run(const FileToCopy& file);
 
+  /// Whether a receipt shows that the file needs no copying. Reads no content.
+  static bool has_receipt(const FileToCopy& file);
+
   /// What is to be preserved; nothing without `--preserve`.
   [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
 
  private:
   void settle(const FileToCopy& file, CopyResult& result);
   static void finish(const FileToCopy& file, CopyResult& result);
-  bool is_same(const Location& source, const Entry& entry, const Location& target,
-               const Present& there, bool trusts_times);
+  bool is_same(const FileToCopy& file, const Location& source, const Entry& entry,
+               const Present& there);
   void transfer(const Location& source, const Entry& entry, const Location& target, bool replace);
   void verify(const Location& source, const Location& copy, const Location& target);
 

@@ -1,6 +1,7 @@
 #include "ops/copy/filter.h"
 
 #include "base/path.h"
+#include "ops/copy/receipts.h"
 #include "ops/table/commit_format.h"
 #include "store/staged_writer.h"
 #include "store/trash.h"
@@ -29,7 +30,13 @@ bool CopyFilter::enters(std::string_view directory) const {
 
 bool CopyFilter::is_no_data(std::string_view name) {
   return name.ends_with(staging_suffix) || name.starts_with(table::work_prefix) ||
-         name.starts_with(table::done_prefix) || name == table::lock_name || name == trash_name;
+         name.starts_with(table::done_prefix) || name == table::lock_name || name == trash_name ||
+         name == Receipts::directory_name;
+}
+
+bool CopyFilter::is_job_staging(std::string_view name) {
+  return name == "_temporary" || name == "__magic" || name.starts_with("__magic_job-") ||
+         name.starts_with(".spark-staging-") || name.starts_with(".hive-staging");
 }
 
 }  // namespace howdah

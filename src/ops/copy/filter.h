@@ -19,8 +19,11 @@ class CopyFilter {
   [[nodiscard]] bool takes(std::string_view relative, bool is_directory) const;
   [[nodiscard]] bool enters(std::string_view directory) const;
 
-  /// Whether this is the name of a write that is not finished, of a load's own, or of a trash.
+  /// Whether this is the name of a write that is not finished, of howdah's own, or of a trash.
   static bool is_no_data(std::string_view name);
+  /// Whether this is the name of a directory in which a job of Hadoop, Spark or Hive keeps its
+  /// output until it commits.
+  static bool is_job_staging(std::string_view name);
 
  private:
   GlobSet globs_;

@@ -1,5 +1,6 @@
 #include "ops/copy/target_directory.h"
 
+#include "base/fnv.h"
 #include "base/path.h"
 #include "store/attributes.h"
 #include "store/facet.h"
@@ -7,6 +8,16 @@
 #include "store/staged_writer.h"
 
 namespace howdah {
+
+Present Present::of(const Entry& entry) {
+  // An object's time is not equally exact in all answers.
+  const Timestamp time = entry.version.empty() ? entry.modified.value_or(Timestamp()) : Timestamp();
+  return {.type = entry.type,
+          .size = entry.size,
+          .modified = entry.modified,
+          .version = fnv1a(fmt::format("{} {} {} {}", entry.id, entry.size,
+                                       time.time_since_epoch().count(), entry.version))};
+}
 
 // NOLINTBEGIN(misc-no-recursion): as deep as the tree.
 

@@ -17,10 +17,10 @@ struct Present {
   EntryType type = EntryType::file;
   std::uint64_t size = 0;
   std::optional<Timestamp> modified;
+  /// A digest of all that tells this file from an earlier or later one of its name.
+  std::uint64_t version = 0;
 
-  static Present of(const Entry& entry) {
-    return {.type = entry.type, .size = entry.size, .modified = entry.modified};
-  }
+  static Present of(const Entry& entry);
 };
 
 /// A directory of a copy's destination. It is listed, and made, when a transfer first needs that.

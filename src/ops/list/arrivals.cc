@@ -20,7 +20,7 @@ constexpr Duration longest_pause{5000};
 /// Such a file is yet to get its name, under which it would not be given again.
 bool is_in_the_making(std::string_view relative) {
   return std::ranges::any_of(split(relative, '/'), [](std::string_view name) {
-    return CopyFilter::is_no_data(name) || name == "_temporary";
+    return CopyFilter::is_no_data(name) || CopyFilter::is_job_staging(name);
   });
 }
 
