@@ -157,7 +157,8 @@ bool Walker::descend() {
 void Walker::turn_page(Level& level) {
   level.listing = ahead_->take();
   level.index = 0;
-  if (vanished(level.listing)) level.listing.error.reset();
+  // A root that was renamed midway must not pass for one that was read to its end.
+  if (vanished(level.listing) && levels_.size() > 1) level.listing.error.reset();
   throw_if_fatal(level.listing);
 }
 

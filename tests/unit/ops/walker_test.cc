@@ -195,7 +195,8 @@ TEST(Walker, ReportsUnreadableDirectoriesAndOmitsVanishedOnes) {
             (Lines{"/r/d0!", "</r/d0!", "/r/d2", "/r/d2/f0", "/r/d2/f1", "/r/d2/f2", "</r/d2!",
                    "/r/d3", "/r/d3/f0", "/r/d3/f1", "/r/d3/f2", "</r/d3"}));
   EXPECT_EQ(trace({store, "/r/d0"}, {.with_root = true}), (Lines{"/r/d0!", "</r/d0!"}));
-  for (const char* root : {"/r/d0", "/r/d1", "/r/d2"}) EXPECT_THROW(trace({store, root}), Error);
+  for (const char* root : {"/r/d0", "/r/d1", "/r/d2", "/r/d3"})
+    EXPECT_THROW(trace({store, root}), Error);
 }
 
 TEST(Walker, StopsWhenTheStoreIsLostOrTheCallerCancels) {
