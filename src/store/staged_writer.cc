@@ -60,6 +60,7 @@ class StagedWriter final : public Writer {
   void commit() override {
     as_target([&] { file_->commit(); });
     left_behind_ = true;
+    if (!old_group_.empty()) as_target([&] { join_old_group(); });
     if (inspect_) as_target([&] { inspect_(staging_); });
     throw_if_cancelled();
     // Once the rename is sent, the caller must learn how it ended.
@@ -83,7 +84,24 @@ class StagedWriter final : public Writer {
     return entry;
   }
 
+  /// Once it is whole, the file goes into `group` if the user may put it there, and then gets
+  /// `mode`.
+  void keep_group(std::string group, std::optional<std::uint16_t> mode) {
+    old_group_ = std::move(group);
+    mode_in_old_group_ = mode;
+  }
+
  private:
+  void join_old_group() {
+    const std::optional<Location> mounted = store_.mounted_at(staging_);
+    auto* const attributes = dynamic_cast<Attributes*>(mounted ? mounted->store.get() : &store_);
+    if (attributes == nullptr || store_.stat(staging_).get().group == old_group_) return;
+    const std::string& path = mounted ? mounted->path : staging_;
+    // Where it is refused, the file has a mode that is safe in any group.
+    if (!attributes->set_owner(path, "", old_group_).result()) return;
+    if (mode_in_old_group_) attributes->set_mode(path, *mode_in_old_group_).get();
+  }
+
   /// Runs `step`. Its errors name the target, since the hidden name means nothing to the user.
   template <class Step>
   void as_target(Step step) const {
@@ -103,31 +121,41 @@ class StagedWriter final : public Writer {
   std::string staging_;
   bool replace_;
   std::function<void(const std::string&)> inspect_;
+  std::string old_group_;
+  std::optional<std::uint16_t> mode_in_old_group_;
   /// Until it has committed, it removes the hidden file itself.
   std::unique_ptr<Writer> file_;
   bool left_behind_ = false;
   ProcessMark process_;
 };
 
-/// Keeps to `in_any_group` unless the file lands in `options.group` and in `old_group`, where
-/// given.
-std::unique_ptr<Writer> stage(Store& store, const std::string& path, StagedOptions options,
-                              std::uint16_t in_any_group, const std::string& old_group = {}) {
-  if ((options.create.permissions & ~in_any_group) != 0) {
-    // Which group a new file gets is the store's choice, so one is made to see.
-    auto writer = std::make_unique<StagedWriter>(store, path, options);
-    const std::string group = writer->hidden_file().group;
-    const auto fits = [&](const std::string& meant) { return meant.empty() || meant == group; };
-    if (fits(options.group) && fits(old_group)) return writer;
-    options.create.permissions &= in_any_group;
-  }
-  return std::make_unique<StagedWriter>(store, path, std::move(options));
-}
-
 /// The most that the new file may allow if it lands in another group than `options.group`.
 std::uint16_t safe_mode(const StagedOptions& options) {
   return options.group.empty() ? options.create.permissions
                                : whatever_the_group(options.create.permissions);
+}
+
+/// Keeps to `in_any_group` unless the file ends up in `options.group` and in that of the `old`
+/// file, where given.
+std::unique_ptr<Writer> stage(Store& store, const std::string& path, StagedOptions options,
+                              std::uint16_t in_any_group, const Entry& old = {}) {
+  std::optional<std::uint16_t> mode_in_old_group;
+  if ((options.create.permissions & ~in_any_group) != 0) {
+    // Which group a new file gets is the store's choice, so one is made to see.
+    auto writer = std::make_unique<StagedWriter>(store, path, options);
+    const Entry made = writer->hidden_file();
+    const auto fits = [&](const std::string& meant) {
+      return meant.empty() || meant == made.group;
+    };
+    if (fits(options.group) && fits(old.group)) return writer;
+    // With an ACL, the group's digit was a mask.
+    if (!old.has_acl) mode_in_old_group = made.permissions;
+    if (mode_in_old_group && options.group != old.group) *mode_in_old_group &= safe_mode(options);
+    options.create.permissions &= in_any_group;
+  }
+  auto writer = std::make_unique<StagedWriter>(store, path, std::move(options));
+  writer->keep_group(old.group, mode_in_old_group);
+  return writer;
 }
 
 std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
@@ -141,7 +169,7 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
     if (options.forgets_old_mode) return stage(store, target, options, safe_mode(options));
     const std::uint16_t mode = old->permissions.value_or(options.create.permissions);
     options.create.permissions &= mode;
-    return stage(store, target, options, safe_mode(options) & whatever_the_group(mode), old->group);
+    return stage(store, target, options, safe_mode(options) & whatever_the_group(mode), *old);
   }
   return stage(store, target, options, safe_mode(options));
 }

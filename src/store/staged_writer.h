@@ -16,9 +16,9 @@ inline constexpr std::string_view staging_suffix = "._COPYING_";
 std::string staging_prefix(std::string_view name);
 
 struct StagedOptions {
-  /// Replace a file that is there. The new one gets no permission that the old one lacked, also
-  /// where it lands in another group. A link is followed, and a device or pipe is simply written
-  /// to.
+  /// Replace a file that is there. The new one keeps its group where the user may set that, and
+  /// gets no permission that the old one lacked, also in another group. A link is followed, and a
+  /// device or pipe is simply written to.
   bool replace = false;
   CreateOptions create;
   /// The group that the permissions are meant for, if any. In another group, the file gives its

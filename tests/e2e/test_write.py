@@ -386,3 +386,21 @@ def test_a_replacement_is_open_to_nobody_new(howdah, hdfs, group, before, after)
     howdah.ok("write", url, "--mode", "overwrite", stdin="new")
     assert howdah.ok("list", url).column("permissions") == [after]
     assert hdfs.files() == {"f": b"new"}
+
+
+@pytest.mark.parametrize("mode", [0o640, 0o644, 0o600])
+def test_a_replacement_keeps_a_group_that_its_writer_is_in(howdah, hdfs, mode):
+    url = hdfs.write("f", "old")
+    hdfs.chmod("f", mode)
+    hdfs.oracle.superuser.set_owner(hdfs.path("f"), None, "data")
+    hdfs.oracle.superuser.set_owner(hdfs.path(), None, "hr")
+    howdah.ok("write", url, "--mode", "overwrite", stdin="new")
+    now = hdfs.oracle.stat(hdfs.path("f"))
+    assert (now.group, now.mode, hdfs.read("f")) == ("data", mode, b"new")
+
+
+@pytest.mark.parametrize("name", ["d/" * 1001 + "f", ".snapshot"])
+def test_a_name_past_the_namenodes_limits_is_an_invalid_path(howdah, hdfs, name):
+    options = ("--stdin", "--on-error", "continue")
+    result = howdah("write", hdfs.url(name), *options, stdin=[{"body": ""}], status=1)
+    assert result.lines[0]["error"]["code"] == "invalid-path"

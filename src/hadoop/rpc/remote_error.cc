@@ -56,6 +56,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"AclException", "*Support for ACLs has been disabled*", unsupported},
     {"IOException", "*Support for XAttrs has been disabled*", unsupported},
     {"InvalidPathException", "", invalid_path},
+    {"IOException", "*: Pathname too long.  Limit * levels.", invalid_path},
+    {"HadoopIllegalArgumentException", "is a reserved name", invalid_path},
     {"FSLimitException$PathComponentTooLongException", "", invalid_path},
     {"FSLimitException$MaxDirectoryItemsExceededException", "", no_space},
     {"QuotaExceededException", "", no_space},
