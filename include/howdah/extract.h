@@ -45,6 +45,8 @@ struct ExtractResult {
   std::uint64_t rejected = 0;
   /// Of output.
   std::uint64_t bytes = 0;
+  /// With `state`: says which last lines wait for a later run, if any do.
+  std::string held_back;
 };
 
 /// Takes text in order, some whole rows at a time. The text is valid only during the call. Calls

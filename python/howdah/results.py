@@ -71,6 +71,7 @@ class ExtractResult(TypedDict):
     rows: int
     rejected: int
     bytes: int
+    held_back: str | None
 
 
 class LoadResult(TypedDict):

@@ -42,6 +42,7 @@ nb::dict extract_rows(const Session& session, const nb::dict& keywords, nb::hand
   made["rows"] = result.rows;
   made["rejected"] = result.rejected;
   made["bytes"] = result.bytes;
+  made["held_back"] = text_or_none(result.held_back);
   return made;
 }
 

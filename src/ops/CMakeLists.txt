@@ -1,1 +1,1 @@
-howdah_layer(ops USES rows)
+howdah_layer(ops USES rows LIBRARIES PkgConfig::isal)

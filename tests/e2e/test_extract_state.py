@@ -54,18 +54,67 @@ def test_of_a_grown_file_only_the_added_rows_come(howdah, place, header):
         (b"1,a\n2,b\n", b"3,c\n"),
         (b"1,a\n", b"2,b\n3,c\n"),
         (b"1,a\n" * 3000, b"1,a\n" * 2999 + b"2,b\n3,c\n"),
+        (b"1,a\n" * 6001, b"1,a\n" * 3000 + b"2,b\n" + b"1,a\n" * 3001),
         (gzip.compress(b"1,a\n"), gzip.compress(b"1,a\n") + gzip.compress(b"2,b\n")),
     ],
-    ids=["unfinished-line", "rewritten", "rewritten-larger", "end-rewritten", "compressed"],
+    ids=["line-goes-on", "rewritten", "larger", "end-rewritten", "middle-rewritten", "compressed"],
 )
 def test_any_other_change_is_an_error(howdah, local, tmp_path, before, after):
     local.write("t/x", before)
+    local.set_mtime("t/x", 1000)
     run(howdah, local)
     state = (tmp_path / "state").read_bytes()
     local.write("t/x", after)
     failed = run(howdah, local, status=1)
     assert "remove its line from the state file" in failed.stderr
     assert (failed.stdout, (tmp_path / "state").read_bytes()) == (b"", state)
+
+
+def test_half_a_line_waits_for_its_end(howdah, local):
+    local.write("t/log", "1,a\n2,")
+    first = run(howdah, local)
+    assert first.text == "1,a\n"
+    assert "t/log: its last line has no line end" in first.stderr
+    assert run(howdah, local).text == ""
+    append(local, "t/log", b"b\n3,c")
+    assert run(howdah, local).text == "2,b\n"
+    with (local.root / "t/log").open("ab"):
+        local.set_mtime("t/log", 1000)
+        assert run(howdah, local).text == ""
+    assert run(howdah, local).text == "3,c\n"
+    assert run(howdah, local).text == ""
+
+
+def test_a_file_that_was_truncated_and_refilled_has_not_grown(howdah, hdfs):
+    hdfs.write("t/log", "1,a\n")
+    run(howdah, hdfs)
+    howdah.ok("dfs", "-truncate", "0", hdfs.path("t/log"))
+    append(hdfs, "t/log", b"2,b\n3,c\n")
+    assert "was altered" in run(howdah, hdfs, status=1).stderr
+
+
+def test_an_object_has_grown_only_if_all_its_old_bytes_are_there(howdah, s3):
+    half = "1,a\n" * 3000
+    s3.write("t/log", half * 2)
+    run(howdah, s3)
+    howdah.ok("write", s3.url("t/log"), stdin="2,b\n")
+    assert run(howdah, s3).text == "2,b\n"
+    s3.write("t/log", half + "9" + half[1:] + "2,b\n3,c\n")
+    assert "was altered" in run(howdah, s3, status=1).stderr
+
+
+@pytest.mark.needs("renames")
+def test_a_state_from_an_earlier_release_goes_on(howdah, place, tmp_path):
+    place.write("t/log", "1,a\n")
+    run(howdah, place)
+    heading, record = map(json.loads, (tmp_path / "state").read_text().splitlines())
+    del record["sample"]
+    if place.kind == "local":
+        record["sample"] = "03e7485c6fe00d5d"
+    (tmp_path / "state").write_text(f"{json.dumps(heading)}\n{json.dumps(record)}\n")
+    assert run(howdah, place).text == ""
+    append(place, "t/log", b"2,b\n")
+    assert run(howdah, place).text == "2,b\n"
 
 
 def test_a_file_that_is_being_written_waits(howdah, hdfs):

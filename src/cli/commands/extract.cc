@@ -77,6 +77,7 @@ void extract_one(Invocation& call, ExtractOptions options) {
   call.report().path = result.path;
   call.report().bytes = bytes_before + result.bytes;
   if (result.rejected > 0) call.note(rejects_note(options, result.rejected));
+  if (!result.held_back.empty()) call.note(result.held_back);
   if (!options.to.database.empty()) {
     print_result(call, options, result, "exported");
   } else if (step != nullptr && !prints_rows) {

@@ -49,9 +49,11 @@ struct ChosenFiles {
   std::vector<rows::StoredFile> files;
   /// What leads to each from the root.
   std::vector<std::string> directories;
+  std::string held_back;
 };
 
-ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all, GivenFiles* given) {
+ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all, GivenFiles* given,
+                         const rows::Codec* codec) {
   ChosenFiles chosen;
   const auto choose = [&](table::TableFile& file, std::optional<std::uint64_t> from) {
     chosen.files.push_back(
@@ -59,8 +61,9 @@ ChosenFiles choose_files(Store& store, std::vector<table::TableFile> all, GivenF
     chosen.directories.push_back(std::move(file.below));
   };
   if (given != nullptr) {
-    for (NewFile& added : take_new_files(store, std::move(all), *given))
-      choose(added.file, added.given_size);
+    NewFiles found = take_new_files(store, std::move(all), *given, codec);
+    for (NewFile& added : found.files) choose(added.file, added.given_size);
+    chosen.held_back = std::move(found.held_back);
   } else {
     for (table::TableFile& file : all) choose(file, std::nullopt);
   }
@@ -180,10 +183,11 @@ ExtractResult extract(const Client& client, const ExtractOptions& options, const
   if (given && exports) settle_export(options, *given);
   std::vector<table::TableFile> all = table::select_files(root, selection);
   check_output_is_no_input(options, *root.store, all);
-  ChosenFiles chosen = choose_files(*root.store, std::move(all), state);
+  ChosenFiles chosen = choose_files(*root.store, std::move(all), state, stored.codec.get());
   if (!options.limit) expect_reading(chosen.files);
   table::Rejects rejects(options, root, chosen.files);
-  ExtractResult result{.path = root.url(), .files = chosen.files.size()};
+  ExtractResult result{
+      .path = root.url(), .files = chosen.files.size(), .held_back = chosen.held_back};
 
   const auto open = [&](ChosenFiles some) -> std::unique_ptr<rows::RowSource> {
     if (options.recursive && options.partition_columns) {

@@ -146,7 +146,9 @@ GivenFiles::Verdict GivenFiles::look_up(const std::string& path, const Entry& fi
   const bool is_same =
       now.size == known->size &&
       (now.version.empty() ? now.modified == known->modified : now.version == known->version);
-  const bool has_grown = now.id != 0 && now.size > known->size;
+  // Without an id, only its content can show that it is still the same file.
+  const bool can_tell = now.id != 0 || !known->sample.empty() || known->size == 0;
+  const bool has_grown = can_tell && now.size > known->size;
   const Standing differs = has_grown ? Standing::grown : Standing::changed;
   return {.standing = is_same ? Standing::given : differs,
           .given_size = known->size,

@@ -38,7 +38,7 @@ class GivenFiles {
     /// What was noted of its content then, if anything.
     std::string sample;
   };
-  /// `grown` is for a larger file that is known to be the same one.
+  /// `grown` is for a larger file that is the same one, if it agrees with its `sample`.
   Verdict look_up(const std::string& path, const Entry& file);
 
   /// Notes that the file has been given as it is now. Only `save` makes that last.
