@@ -60,6 +60,12 @@ void validate(ondemand::value value, int depth) {
   }
 }
 
+/// Whether this header names a file, for the next command to act on.
+bool is_path(std::string_view key, std::string_view value) {
+  return (key == "path" || key == "target" || key == "trash") && !value.starts_with("http://") &&
+         !value.starts_with("https://");
+}
+
 }  // namespace
 
 /// Finds the members of a message's JSON.
@@ -194,10 +200,12 @@ void Message::write(JsonWriter& json, std::span<const std::string_view> replaced
     if (member.role == Role::header && key == "error") continue;
     if (std::ranges::contains(replaced, key)) continue;
     const std::string_view whole = view(member.whole);
-    if (member.role == Role::header && whole.contains('@')) {
+    if (member.role != Role::header || !may_hold_url_secret(whole)) {
+      json.raw(whole);
+    } else if (is_path(key, view(member.text))) {
       json.raw(hide_url_passwords(whole));
     } else {
-      json.raw(whole);
+      json.raw(hide_url_secrets(whole));
     }
   }
 }

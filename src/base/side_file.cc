@@ -37,7 +37,21 @@ SideFile::SideFile(std::string path, Access access, int input_fd)
 
 void SideFile::write(std::string_view bytes) {
   if (std::exchange(has_old_content_, false)) drop_old_content();
+  is_synced_ = is_synced_ && bytes.empty();
   write_all(file_.get(), bytes, path_);
+}
+
+void SideFile::sync() {
+  if (std::exchange(is_synced_, true)) return;
+  if (::fsync(file_.get()) != 0) {
+    // A pipe or a terminal has no disk.
+    if (errno == EINVAL || errno == EROFS) return;
+    throw system_error(errno, path_);
+  }
+  const std::string directory = path_.substr(0, path_.rfind('/') + 1) + ".";
+  // Not every directory that can be written to can be opened.
+  const Descriptor names(::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (names.is_open()) ::fsync(names.get());
 }
 
 Descriptor SideFile::open(int flags) const {

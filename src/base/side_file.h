@@ -21,6 +21,8 @@ class SideFile {
 
   /// Even an empty first write drops the old content.
   void write(std::string_view bytes);
+  /// Puts what was written on the disk, and the file's name too.
+  void sync();
   /// Makes writes add to the old content instead.
   void keep_old_content() { has_old_content_ = false; }
 
@@ -32,6 +34,7 @@ class SideFile {
   Access access_;
   Descriptor file_;
   bool has_old_content_ = false;
+  bool is_synced_ = true;
 };
 
 }  // namespace howdah

@@ -42,7 +42,7 @@ std::string Secrets::hide(std::string_view text) const {
       hidden.replace(at, shown.size(), masked);
     }
   }
-  return hide_url_passwords(hidden);
+  return hide_url_secrets(hidden);
 }
 
 Error Secrets::hide(const Error& error) const {

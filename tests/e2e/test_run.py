@@ -243,6 +243,37 @@ def test_ctrl_c_commits_nothing(howdah, job, local):
     assert local.read("out/part") == b"old\n"
 
 
+def test_trash_lines_that_no_step_has_stored_are_printed_once(howdah, job, hdfs, local):
+    files = {f"{n:03}": b"x" for n in range(40)}
+    hdfs.touch(files, b"x")
+    local.write("file")
+    name = job(
+        step("purge", delete={"path": hdfs.url(), "glob": "*"}),
+        step("one", "purge", write={"path": local.url("file/log"), "lines": True}),
+        step("other", "purge", load={"dir": local.url("table")}),
+    )
+    stopped = howdah("run", name, status=1)
+    assert stopped.lines
+    howdah.ok("restore", stdin=[line for line in stopped.lines if line["status"] == "trashed"])
+    assert hdfs.files() == files
+
+
+def test_an_interrupt_prints_only_what_was_not_dealt_with(howdah, job, local):
+    def interrupt(*takers):
+        name = job(step("purge", delete={"stdin": True}), log("seen", "purge", local), *takers)
+        running = howdah.popen("run", name)
+        for each in "ab":
+            running.send([{"path": local.write(each)}])
+            assert running.read_message()["status"] == "written"
+        running.process.send_signal(signal.SIGINT)
+        running.process.wait(10)
+        return [(line["name"], line["status"]) for line in running.finish().lines]
+
+    assert interrupt() == []
+    audit = step("audit", "purge", load={"dir": local.url("table")})
+    assert interrupt(audit) == [("a", "deleted"), ("b", "deleted")]
+
+
 def test_a_closed_pipe_ends_the_job(howdah, job, local):
     running = howdah.popen("run", job(step("ls", list={"stdin": True})))
     running.process.stdout.close()

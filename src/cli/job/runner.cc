@@ -42,6 +42,9 @@ class Runner {
       if (!started) end_step(run, started);
     }
     wait_for_steps();
+    const Result<void> printed = attempt([this] { print_backlogs(runs_, display_); });
+    if (!printed)
+      call_->console().note("not all results were printed: " + printed.error().message());
     for (StepRun& run : runs_) {
       if (const auto saved = attempt([&] { save_states(run); }); !saved) stop(run, saved.error());
     }
@@ -64,8 +67,19 @@ class Runner {
                            });
     run.state = is_needed ? State::running : State::checked;
     if (validates_ && is_previewed(step)) run.to_preview = preview_size;
-    if (is_needed && !step.sources.empty())
-      run.inlet.emplace(step.sources.size(), run.stop.get_token());
+    run.gives_records = changes_things(step);
+    for (const Source& source : step.sources) {
+      const auto giver =
+          std::ranges::find(runs_, source.name, [](auto& each) { return each.step->name; });
+      const bool has_records = source.route == Route::success && giver->gives_records;
+      run.gives_records |= has_records && !step.gives_text;
+      if (!validates_ && (has_records || source.route == Route::failure))
+        run.backlog.emplace(step.intake == Intake::whole);
+    }
+    if (is_needed && !step.sources.empty()) {
+      run.inlet.emplace(step.sources.size(), run.stop.get_token(),
+                        run.backlog ? &*run.backlog : nullptr);
+    }
   }
 
   void wait_for_steps() {
@@ -139,6 +153,7 @@ class Runner {
             .headers = *headers_,
             .hooks = {.hide_secrets = [this](const Error& error) { return without_secrets(error); },
                       .on_failure = std::bind_front(&Runner::on_failure, this, std::ref(run)),
+                      .on_handled = std::bind_front(&StepRun::note_handled, &run),
                       .headers = std::move(headers),
                       .missing_is_failure = step.gives_text},
             .open_state = [&run, use](const std::string& path, const std::shared_ptr<Store>& store)
@@ -152,10 +167,11 @@ class Runner {
     preview(run, lines, false);
     const bool is_taken = !step.takers_of(route).empty() && !step.gives_text;
     if (is_taken) {
-      const bool arrived = route == Route::success ? deliver(run, route, lines)
-                                                   : deliver(run, route, for_another_try(lines));
-      if (arrived || !stopped_ || (route != Route::failure && !changes_things(step))) return;
-    } else if (route == Route::failure && run.totals.failed == 0 && !run.is_spent) {
+      if (route == Route::success)
+        return deliver(run, route, lines, run.gives_records ? lines : "");
+      return deliver(run, route, for_another_try(lines), route == Route::failure ? lines : "");
+    }
+    if (route == Route::failure && run.totals.failed == 0 && !run.is_spent) {
       run.note_failure(Message(trim(lines)));
       fail_job(run, Error(ErrorCode::bad_input, "it was given a message that had failed before"));
     }
@@ -171,13 +187,11 @@ class Runner {
     }
   }
 
-  /// False if a step that takes the route has stopped.
-  bool deliver(const StepRun& run, Route route, std::string_view text) {
-    bool all_got_it = true;
+  void deliver(const StepRun& run, Route route, std::string_view text,
+               std::string_view record = {}) {
     for (const std::size_t taker : run.step->takers_of(route)) {
-      if (std::optional<Inlet>& inlet = runs_[taker].inlet) all_got_it &= inlet->deliver(text);
+      if (std::optional<Inlet>& inlet = runs_[taker].inlet) inlet->deliver(text, record);
     }
-    return all_got_it;
   }
 
   void preview(StepRun& run, std::string_view lines, bool is_text) {

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
+#include <vector>
+
+#include "base/fnv.h"
+#include "base/output.h"
 
 namespace howdah::cli {
 namespace {
@@ -33,6 +38,11 @@ void StepRun::note_failure(const Message& message) {
   failed_paths.emplace(has_room ? message.header("path").value_or("") : "");
 }
 
+void StepRun::note_handled() {
+  // A step that is stopping leaves some messages out, so its count no longer says which are left.
+  if (backlog && !stop.stop_requested()) backlog->take_one();
+}
+
 GivenFiles& StepRun::open_state(const std::string& path, const std::shared_ptr<Store>& store,
                                 GivenFiles::Use use) {
   GivenFiles& given = states.try_emplace(path, path, store, use).first->second;
@@ -56,6 +66,30 @@ StepTotals StepRun::closing_totals() const {
 
 bool changes_things(const Step& step) {
   return !step.gives_text && (step.command.step.rehearse != nullptr || has_dry_run(step));
+}
+
+void print_backlogs(const std::deque<StepRun>& runs, Display& display) {
+  const CleanupScope cleanup;
+  std::vector<const StepRun*> left;
+  for (const StepRun& run : runs) {
+    if (run.backlog && run.state != StepRun::State::done) left.push_back(&run);
+  }
+  std::unordered_set<std::uint64_t> earlier;
+  for (const StepRun* run : left) {
+    const std::string& name = run->step->sources.front().name;
+    const auto giver = std::ranges::find(runs, name, [](auto& each) { return each.step->name; });
+    std::vector<std::uint64_t> own;
+    Output out([&](std::string_view lines) { display.print(*giver->step, lines, false); });
+    run->backlog->for_each([&](std::string_view line) {
+      const std::uint64_t digest = fnv1a(line);
+      if (earlier.contains(digest)) return;
+      if (run != left.back()) own.push_back(digest);
+      out.buffer().append(line);
+      out.commit();
+    });
+    out.flush();
+    earlier.insert(own.begin(), own.end());
+  }
 }
 
 OptionValues rehearsal_values(const Step& step) {

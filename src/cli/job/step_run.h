@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <optional>
 #include <set>
@@ -22,6 +23,10 @@ struct StepRun {
   const Step* step = nullptr;
   std::atomic<State> state = State::disabled;
   std::stop_source stop;
+  /// Its results tell of changes: its own, or those of a step before it.
+  bool gives_records = false;
+  /// None if it takes no such results and no failures.
+  std::optional<Backlog> backlog;
   /// None for a first step.
   std::optional<Inlet> inlet;
   /// A step upstream had a failure, so the input may lack something.
@@ -40,6 +45,7 @@ struct StepRun {
   std::jthread thread;
 
   void note_failure(const Message& message);
+  void note_handled();
   GivenFiles& open_state(const std::string& path, const std::shared_ptr<Store>& store,
                          GivenFiles::Use use);
   /// Its line of the closing table, once it has ended.
@@ -48,6 +54,10 @@ struct StepRun {
 
 /// Whether the step prints what it has changed, which must then not go unseen.
 bool changes_things(const Step& step);
+
+/// Prints the records that steps which did not end well have left. One that waited for several of
+/// them comes once.
+void print_backlogs(const std::deque<StepRun>& runs, Display& display);
 
 /// The step's options for `--validate`: a dry run if it has one, and no side files.
 OptionValues rehearsal_values(const Step& step);

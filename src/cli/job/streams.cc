@@ -38,8 +38,8 @@ std::size_t find_setback(std::string_view lines) {
 
 }  // namespace
 
-Inlet::Inlet(std::size_t sources, std::stop_token reader)
-    : sources_(sources), reader_(std::move(reader)) {
+Inlet::Inlet(std::size_t sources, std::stop_token reader, Backlog* backlog)
+    : sources_(sources), reader_(std::move(reader)), backlog_(backlog) {
   std::array<int, 2> ends{};
   if (::pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) throw system_error(errno, "pipe");
   read_end_ = Descriptor(ends[0]);
@@ -47,11 +47,11 @@ Inlet::Inlet(std::size_t sources, std::stop_token reader)
   widen_pipe(fd());
 }
 
-bool Inlet::deliver(std::string_view text) {
+void Inlet::deliver(std::string_view text, std::string_view record) {
   const std::scoped_lock lock(writing_);
+  if (backlog_ != nullptr) backlog_->add(record.empty() ? text : record, !record.empty());
   const CancelScope scope(reader_);
-  while (!text.empty()) {
-    if (reader_.stop_requested()) return false;
+  while (!text.empty() && !reader_.stop_requested()) {
     if (const ssize_t count = ::write(write_end_.get(), text.data(), text.size()); count >= 0) {
       text.remove_prefix(static_cast<std::size_t>(count));
     } else if (errno == EAGAIN || errno == EINTR) {
@@ -60,7 +60,6 @@ bool Inlet::deliver(std::string_view text) {
       throw system_error(errno, "the pipe to the next step");
     }
   }
-  return true;
 }
 
 void ResultSorter::add(std::string_view text) {

@@ -11,6 +11,7 @@
 
 #include "base/descriptor.h"
 #include "base/message.h"
+#include "cli/job/backlog.h"
 #include "cli/job/job.h"
 
 namespace howdah::cli {
@@ -19,13 +20,14 @@ namespace howdah::cli {
 /// said that it is done, so a source that dies never looks like one that had no more to give.
 class Inlet {
  public:
-  /// `reader` stops when the step reads no more.
-  Inlet(std::size_t sources, std::stop_token reader);
+  /// `reader` stops when the step reads no more. `backlog` may be null.
+  Inlet(std::size_t sources, std::stop_token reader, Backlog* backlog);
 
   [[nodiscard]] int fd() const { return read_end_.get(); }
 
-  /// Waits for room, and mixes nothing else into `text`. False if the reader has stopped.
-  bool deliver(std::string_view text);
+  /// Waits for room, and mixes nothing else into `text`. It is dropped if the reader has stopped.
+  /// `record`, unless empty, is what the backlog keeps of it, line for line.
+  void deliver(std::string_view text, std::string_view record);
   /// Whether this was the last source. Then the caller may `close`.
   bool source_done() { return --sources_ == 0; }
   void close() { write_end_ = Descriptor(); }
@@ -35,6 +37,7 @@ class Inlet {
   Descriptor write_end_;
   std::atomic<std::size_t> sources_;
   std::stop_token reader_;
+  Backlog* backlog_;
   std::mutex writing_;
 };
 

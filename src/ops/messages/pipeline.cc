@@ -58,7 +58,10 @@ void MessagePipeline::begin(std::string_view line, const Start& start) {
   });
   if (failed_with(call, ErrorCode::cancelled)) throw_cancelled();
   if (!call) call = Future<Reply>(std::unexpected(call.error()));
-  if (!call->valid()) return router_->done(message);
+  if (!call->valid()) {
+    router_->done(message);
+    return router_->handled();
+  }
   pending_bytes_ += message.json().size();
   pending_.push_back({.message = std::move(message), .reply = watch(*std::move(call))});
 }
@@ -81,12 +84,12 @@ void MessagePipeline::report_oldest() {
   pending_.pop_front();
   pending_bytes_ -= message.json().size();
   const Result<void> printed = attempt([&] { unwrap(std::move(reply))(message); });
-  if (printed) return router_->done(message);
-  if (printed.error().code() != ErrorCode::cancelled) {
-    router_->route(message, printed.error());
-  } else if (!settling_) {
+  if (failed_with(printed, ErrorCode::cancelled)) {
+    if (settling_) return;
     throw_cancelled();
   }
+  printed ? router_->done(message) : router_->route(message, printed.error());
+  router_->handled();
 }
 
 void MessagePipeline::report_finished() {

@@ -72,12 +72,12 @@ void MessageRouter::done(const Message& message) {
 
 void MessageRouter::pass_on(const Message& message) {
   last_diverted_ = message.line();
-  if (message.json().contains('@') && hide_url_passwords(message.json()) != message.json()) {
+  if (may_hold_url_secret(message.json()) && hide_url_secrets(message.json()) != message.json()) {
     // Member by member, since a body is content and stays as it is.
     JsonWriter json = results_->begin_line();
     message.write_members(json, {});
     if (const std::optional<std::string_view> error = message.header("error")) {
-      const std::string hidden = hide_url_passwords(*error);
+      const std::string hidden = hide_url_secrets(*error);
       if (attempt([&] { return Message(hidden); })) {
         json.key("error").raw(hidden);
       } else {
@@ -139,6 +139,7 @@ void MessageRouter::flush() {
 void MessageRouter::finish() {
   if (errors_file_) errors_file_->write({});
   flush();
+  if (errors_file_) errors_file_->sync();
 }
 
 }  // namespace howdah

@@ -46,6 +46,8 @@ class MessageRouter {
 
     // For the steps of a job.
     std::function<void(const Message&, const Error&)> on_failure;
+    /// Hears of each message whose work has ended, however it did, in the input's order.
+    std::function<void()> on_handled;
     /// Takes each message that succeeded, as it came in.
     Output* originals = nullptr;
     /// Members as JSON, which are laid over each message of the input.
@@ -70,6 +72,10 @@ class MessageRouter {
 
   /// Call once the work for a message has ended, however it did.
   void done(const Message& message);
+  /// Call once for each message, after its result.
+  void handled() const {
+    if (hooks_.on_handled) hooks_.on_handled();
+  }
   void pass_on(const Message& message);
   void not_found(const Message& message);
   /// `error_flag`, if given, is a further key that is true in the result. Settings that are wrong

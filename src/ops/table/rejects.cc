@@ -113,6 +113,8 @@ void Rejects::append_text(std::string_view text) {
 
 std::uint64_t Rejects::finish() {
   flush();
+  // The commit that follows may leave this file as the only record of those rows.
+  if (file_) file_->sync();
   return count_;
 }
 

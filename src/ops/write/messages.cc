@@ -138,6 +138,7 @@ class MessageLoop {
         router_->done(message_of(outcome.receipt));
       }
     }
+    router_->handled();
   }
 
   /// The message as it came in. A line becomes one that `--stdin` can take.
