@@ -9,6 +9,7 @@ import zlib
 import pytest
 
 from harness.formats import HadoopFormats
+from harness.proxy import ProxiedCluster
 from harness.waiting import wait_until
 
 
@@ -117,6 +118,32 @@ def test_a_move_removes_only_what_it_has_copied(dfs, hdfs, local):
     dfs("-moveFromLocal", "-f", local.path("self"), local.url("self"), status=1)
     dfs("-moveFromLocal", local.path("self"), hdfs.path("in/a"), status=1)
     assert local.files() == {"other/b": b"b", "self": b"s"}
+
+
+def test_a_move_keeps_a_source_that_grew_while_its_copy_was_closed(howdah, hdfs, local, tmp_path):
+    local.write("log", "1\n")
+    with ProxiedCluster(hdfs.cluster, tmp_path / "proxied") as proxied:
+        [proxy] = proxied.proxies
+        proxy.hold_at_reply("rename2")
+        words = ("-moveFromLocal", local.path("log"), hdfs.path())
+        moving = howdah.popen("dfs", *words, env=proxied.environment())
+        wait_until(proxy.is_held, "the copy to get its name")
+        local.write("log", "1\n2\n")
+        proxy.release()
+        assert moving.finish().status == 1
+    assert local.files() == {"log": b"1\n2\n"}
+
+
+def test_nothing_is_appended_if_a_source_cannot_be_read(howdah, local):
+    local.populate({"a": "a", "b": "b", "log": "old"})
+    local.chmod("b", 0)
+    words = ("dfs", "-appendToFile", local.path("a"), local.path("b"), local.url("log"))
+    # In a namespace of its own, not even root may read it.
+    done = subprocess.run(
+        ["unshare", "--user", howdah.binary, *words], env=howdah.environment, capture_output=True
+    )
+    assert b"denied" in done.stderr
+    assert (done.returncode, local.read("log")) == (1, b"old")
 
 
 def test_touchz_spares_a_file_that_is_being_written(dfs, hdfs):

@@ -92,6 +92,8 @@ void copy_file(Copier& copier, const Item& source, const Item& target, const Cop
       refuse(fmt::format("`{}' to `{}': are identical", source.shown, target.qualified()));
     }
     put_in_place(target, [&] { copier.copy_as(file, target.at, staging(rules.overwrites)); });
+    // Closing and renaming the copy has taken a while.
+    if (rules.removes_source) file.check_unchanged();
   }
   if (rules.writes_crcs) {
     write_crcs(target);

@@ -75,6 +75,7 @@ void append_to_file(Shell& shell) {
   for (const Item& source : sources) {
     if (!source.exists) refuse(source.at.path);
     if (source.is_directory()) refuse(std::string(is_a_directory));
+    if (!is_stream(source)) source.store().open(source.at.path);
   }
   if (shell.failures() > 0) return;
   const auto produce = [&](const ByteSink& sink) {
