@@ -9,6 +9,7 @@ import re
 import pytest
 
 from harness.profiles import USER
+from harness.proxy import ProxiedCluster
 from harness.security import NO_TICKET
 from harness.spread import Spread, parse
 from harness.waiting import wait_until
@@ -149,6 +150,23 @@ def test_a_late_attempt_adds_no_file_and_revives_no_directory(howdah, place):
     place.remove("t")
     assert "the job is over" in spread.attempt(task)
     assert place.tree() == ["in"]
+
+
+def test_an_attempt_that_just_misses_the_end_stores_nothing(howdah, hdfs, local, tmp_path):
+    hdfs.mkdir("t")
+    with ProxiedCluster(hdfs.cluster, tmp_path / "proxied") as proxied:
+        [proxy] = proxied.proxies
+        howdah.environment |= proxied.environment()
+        spread = Spread(howdah, "load", dir=hdfs.path("t"), input=local.write("in", ROWS))
+        blocks = proxy.replies("addBlock")
+        proxy.hold_at_reply("getFileInfo", 2)
+        late = howdah.popen("spread", "task")
+        late.send(f"{spread.job}\n{spread.tasks[0]}\n")
+        wait_until(proxy.is_held, "the look at the marker before the first file")
+        hdfs.remove(hdfs.tree()[1])
+        proxy.release()
+        assert "the job is over" in late.finish().text
+        assert (proxy.replies("addBlock"), hdfs.tree()) == (blocks, ["t/"])
 
 
 @pytest.mark.parametrize("killed", [True, False])

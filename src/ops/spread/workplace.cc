@@ -96,7 +96,10 @@ std::unique_ptr<Writer> Attempt::add_part(std::string_view extension, const std:
   const std::string path = path_of(std::to_string(parts_.size()));
   parts_.push_back({.extension = std::string(extension), .below = below});
   lock.unlock();
-  return store_.create(path, {});
+  std::unique_ptr<Writer> part = store_.create(path, {});
+  // If the job ended just now, the directory that this has brought back goes again at once.
+  check_open(store_, job_);
+  return part;
 }
 
 std::string Attempt::scratch_path() const {
