@@ -210,3 +210,29 @@ def test_an_outcome_that_cannot_be_learned_stops_the_next_run(howdah, local, pg,
 )
 def test_wrong_options_are_refused(howdah, local, options):
     howdah("extract", local.write("a.csv", "1\n"), *options.split(), status=2)
+
+
+@pytest.mark.parametrize("bad", ["1500,x,-1", "1499,twice,1", "1,twice,1", "x,x,1", '1500,"\0",1'])
+def test_odbc_names_the_refused_row_among_many(export, pg, bad):
+    pg.run(TABLE)
+    rows = [f"{n},{'é' * (n % 50)}x,1\n" for n in range(1, 3000)]
+    rows[1499] = bad + "\n"
+    assert "in/b.csv, line 1500: " in export(pg.odbc(), "".join(rows), status=1).stderr
+    assert pg.run(ALL) == []
+
+
+def test_odbc_keeps_values_of_every_length_in_one_array(export, pg):
+    pg.run("CREATE TABLE t (id int, v text, d numeric, b bytea, at timestamp, f float8)")
+    texts = ["", "it's \\ ? {fn x} $1; --", "東京😀", "x" * 5000, "y" * 3_000_000]
+    numbers = ["1", "12345678901234567890.5", "-0.000000000001"]
+    times = ["2027-01-02 07:11:00", "2027-01-02 07:11:00.123456"]
+    rows = "".join(
+        f'{n},"{texts[n % 5 if n < 10 else n % 4]}",{numbers[n % 3]},\\x{"005c27" * (n % 4)},'
+        f"{times[n % 2]},{n / 7}\n{-n},,,,,\n"
+        for n in range(1, 600)
+    )
+    digest = "SELECT count(*), md5(string_agg(t::text, '' ORDER BY id)), sum(f::numeric) FROM t"
+    export(pg.url, rows)
+    expected = pg.run(digest)
+    export(pg.odbc(), rows, "--export-mode", "replace")
+    assert pg.run(digest) == expected

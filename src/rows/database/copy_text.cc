@@ -1,5 +1,6 @@
 #include "rows/database/copy_text.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "rows/text/parser.h"
@@ -29,12 +30,17 @@ void RowWriter::end_row(Buffer& text) {
 }
 
 void RowCounter::for_each(std::string_view text, std::size_t width,
-                          const std::function<void(std::span<const Value>)>& take) {
+                          const std::function<void(std::span<const Value>)>& take,
+                          const std::function<std::size_t(std::span<const Value>)>& take_many) {
   throw_if_cancelled();
   parse_rows(copy_layout(), {.count = width}, text, all_rows, [&](const Batch& batch) {
-    for (std::size_t at = 0; at < batch.values.size(); at += width) {
-      ++rows_;
-      const Result<void> taken = attempt([&] { take(batch.values.subspan(at, width)); });
+    for (std::span<const Value> rest = batch.values; !rest.empty();) {
+      const std::size_t many = take_many ? take_many(rest) : 0;
+      const std::size_t count = std::max<std::size_t>(many, 1);
+      const std::span<const Value> row = std::exchange(rest, rest.subspan(count * width));
+      rows_ += count;
+      if (many > 0) continue;
+      const Result<void> taken = attempt([&] { take(row.first(width)); });
       if (failed_with(taken, ErrorCode::bad_input)) refused_ = rows_;
       unwrap(taken);
     }

@@ -68,9 +68,11 @@ class SteppedCursor final : public Cursor {
 /// Hands a driver one row at a time, and knows which one it has refused.
 class RowCounter {
  public:
-  /// `text` is followed by padding.
+  /// `text` is followed by padding. `take_many`, if given, is first offered the rows that are at
+  /// hand, and gives how many of the first it has taken.
   void for_each(std::string_view text, std::size_t width,
-                const std::function<void(std::span<const Value>)>& take);
+                const std::function<void(std::span<const Value>)>& take,
+                const std::function<std::size_t(std::span<const Value>)>& take_many = {});
   [[nodiscard]] std::optional<std::uint64_t> refused() const { return refused_; }
 
  private:

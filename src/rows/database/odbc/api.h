@@ -28,12 +28,14 @@ struct Library {
   HOWDAH_IMPORT(SQLGetData);
   HOWDAH_IMPORT(SQLGetDiagRecW);
   HOWDAH_IMPORT(SQLGetInfoW);
+  HOWDAH_IMPORT(SQLMoreResults);
   HOWDAH_IMPORT(SQLNumResultCols);
   HOWDAH_IMPORT(SQLPrepareW);
   HOWDAH_IMPORT(SQLPrimaryKeysW);
   HOWDAH_IMPORT(SQLRowCount);
   HOWDAH_IMPORT(SQLSetConnectAttrW);
   HOWDAH_IMPORT(SQLSetEnvAttr);
+  HOWDAH_IMPORT(SQLSetStmtAttrW);
 };
 
 const Library& api();
@@ -41,6 +43,10 @@ const Library& api();
 /// UTF-16 from UTF-8, and back. Each throws `bad_input` for malformed text.
 std::u16string widen(std::string_view text);
 std::string narrow(std::u16string_view text);
+
+inline SQLPOINTER as_attribute(SQLULEN number) {
+  return reinterpret_cast<SQLPOINTER>(number);  // NOLINT(performance-no-int-to-ptr): ODBC's way.
+}
 
 inline SQLWCHAR* wide(char16_t* text) { return reinterpret_cast<SQLWCHAR*>(text); }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "base/detached.h"
 #include "base/text.h"
@@ -23,16 +24,13 @@ struct Quirk {
 
 constexpr std::array<Quirk, 3> quirks{{
     {.driver = "psqlodbc",
-     .settings = "UseDeclareFetch=1;Fetch=1000;BoolsAsChar=0;LFConversion=0;NumericAs=2",
+     .settings = "UseDeclareFetch=1;Fetch=1000;BoolsAsChar=0;LFConversion=0;NumericAs=2;"
+                 "BatchSize=1000",
      .statements = {"SET TimeZone = 'UTC'", "SET extra_float_digits = 3",
                     "SET IntervalStyle = postgres"}},
     {.driver = "myodbc", .settings = "NO_CACHE=1"},
     {.driver = "maodbc", .settings = "NO_CACHE=1;FORWARDONLY=1"},
 }};
-
-SQLPOINTER as_attribute(SQLULEN number) {
-  return reinterpret_cast<SQLPOINTER>(number);  // NOLINT(performance-no-int-to-ptr): ODBC's way.
-}
 
 std::string attribute(std::string_view key, std::string_view value) {
   if (value == trim(value) && value.find_first_of(";{}=") == std::string_view::npos) {
@@ -88,12 +86,23 @@ bool Handle::check(short result) const {
   throw diagnosis();
 }
 
-Error Handle::diagnosis() const {
+void Handle::check_warnings(short result) const {
+  if (result != SQL_SUCCESS_WITH_INFO) return;
+  for (short number = 1; number < std::numeric_limits<short>::max(); ++number) {
+    const Error record = diagnosis(number);
+    if (record.remote_type().empty()) return;
+    const bool is_remark =
+        record.remote_type().starts_with("00") || record.remote_type().starts_with("01");
+    if (!is_remark || record.code() == ErrorCode::bad_input) throw Error(record);
+  }
+}
+
+Error Handle::diagnosis(short record) const {
   std::array<char16_t, 6> state{};
   std::array<char16_t, 2048> message{};
   SQLINTEGER native = 0;
   SQLSMALLINT length = 0;
-  api().SQLGetDiagRecW(kind_, handle_, 1, wide(state.data()), &native, wide(message.data()),
+  api().SQLGetDiagRecW(kind_, handle_, record, wide(state.data()), &native, wide(message.data()),
                        message.size() - 1, &length);
   const std::string code = narrow(state.data());
   const std::string text = attempt([&] { return narrow(message.data()); }).value_or(code);

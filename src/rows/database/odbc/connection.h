@@ -21,8 +21,11 @@ class Handle {
   [[nodiscard]] const Address& address() const { return address_; }
   /// Throws for a result that is an error. Returns false for "no data".
   bool check(short result) const;
-  /// What the driver has to say about the last call.
-  [[nodiscard]] Error diagnosis() const;
+  /// Throws for what ODBC makes only a warning: a value that was cut short, or an error in some
+  /// rows of an array.
+  void check_warnings(short result) const;
+  /// What the driver has to say about the last call. Past its last record, the state is empty.
+  [[nodiscard]] Error diagnosis(short record = 1) const;
 
  private:
   short kind_;

@@ -44,31 +44,6 @@ Type type_of(SQLSMALLINT kind, bool is_unsigned) {
   }
 }
 
-/// As what a parameter is sent. ODBC's own time has no fraction and its timestamp no zone, so
-/// those go as text.
-SQLSMALLINT kind_of(Type type, std::size_t size) {
-  constexpr std::size_t longest_short = 4000;
-  switch (type) {
-    case Type::boolean:
-      return SQL_BIT;
-    case Type::int8:
-    case Type::int16:
-    case Type::int32:
-    case Type::int64:
-      return SQL_BIGINT;
-    case Type::decimal:
-      return SQL_DECIMAL;
-    case Type::date:
-      return SQL_TYPE_DATE;
-    case Type::timestamp:
-      return SQL_TYPE_TIMESTAMP;
-    case Type::binary:
-      return size > longest_short ? SQL_LONGVARBINARY : SQL_VARBINARY;
-    default:
-      return size > longest_short ? SQL_WLONGVARCHAR : SQL_WVARCHAR;
-  }
-}
-
 /// A driver's text for a value, in the form of column_type.h.
 std::string in_common_form(std::string text, Type type) {
   const std::size_t point = text.find('.');
@@ -134,7 +109,8 @@ Prepared::Prepared(Connection& connection, const Statement& statement) : Prepare
   handle_.check(
       cancellable([&] { return api().SQLPrepareW(handle_.get(), wide(text.data()), SQL_NTS); }));
   for (std::size_t index = 0; index < statement.parameters.size(); ++index) {
-    bind(index, statement.parameters[index].text, statement.parameters[index].type);
+    const ParameterText value = statement.parameters[index].text;
+    bind(index, {&value, 1}, statement.parameters[index].type);
   }
 }
 
@@ -174,43 +150,53 @@ std::string Prepared::type_name(unsigned short column) const {
   return narrow(name.data());
 }
 
-void Prepared::bind(std::size_t index, std::optional<std::string_view> text, Type type) {
-  Parameter& parameter = parameters_[index];
-  std::string_view shown = text.value_or("");
-  const bool is_binary = type == Type::binary;
-  if (text && type == Type::boolean) {
-    const std::optional<bool> truth = parse_boolean(shown);
-    if (!truth) fail(ErrorCode::bad_input, "'{}' is not a boolean", shown);
-    shown = *truth ? "1" : "0";
-  }
-  // Drivers cut a text there.
-  if (!is_binary && shown.contains('\0')) fail(ErrorCode::bad_input, "a text holds a NUL");
-  parameter.bytes = is_binary ? binary_value(shown) : "";
-  parameter.text = is_binary ? u"" : widen(shown);
-  const std::size_t size = is_binary ? parameter.bytes.size() : parameter.text.size();
-  const auto bytes = static_cast<SQLLEN>(is_binary ? size : 2 * size);
-  parameter.length = text ? bytes : SQL_NULL_DATA;
-
-  const bool has_digits = (type == Type::decimal || type == Type::timestamp) && shown.contains('.');
-  const std::size_t digits = has_digits ? shown.size() - shown.find('.') - 1 : 0;
-  handle_.check(api().SQLBindParameter(
-      handle_.get(), static_cast<SQLUSMALLINT>(index + 1), SQL_PARAM_INPUT,
-      is_binary ? SQL_C_BINARY : SQL_C_WCHAR, kind_of(type, size), std::max<SQLULEN>(size, 1),
-      static_cast<SQLSMALLINT>(digits),
-      is_binary ? static_cast<void*>(parameter.bytes.data()) : parameter.text.data(), bytes,
-      &parameter.length));
+void Prepared::bind(std::size_t index, std::span<const ParameterText> texts, Type type) {
+  parameters_[index].bind(handle_, index, texts, type);
 }
 
-bool Prepared::change() {
-  const SQLRETURN result = cancellable([&] { return api().SQLExecute(handle_.get()); });
-  if (!handle_.check(result)) return false;
-  // A value that was cut short is only a warning.
-  if (result == SQL_SUCCESS_WITH_INFO && handle_.diagnosis().code() == ErrorCode::bad_input) {
-    throw handle_.diagnosis();
+bool Prepared::expect_rows(std::size_t count) {
+  const auto set = [this](SQLINTEGER name, SQLPOINTER value) {
+    // With a warning, the driver has put another value in its place.
+    return api().SQLSetStmtAttrW(handle_.get(), name, value, 0) == SQL_SUCCESS;
+  };
+  if (count == 1 && statuses_.empty()) return true;
+  statuses_.assign(count, SQL_PARAM_UNUSED);
+  rows_run_ = 0;
+  if (set(SQL_ATTR_PARAM_STATUS_PTR, statuses_.data()) &&
+      set(SQL_ATTR_PARAMS_PROCESSED_PTR, &rows_run_) &&
+      set(SQL_ATTR_PARAMSET_SIZE, as_attribute(count))) {
+    return true;
   }
-  SQLLEN rows = 0;
-  handle_.check(api().SQLRowCount(handle_.get(), &rows));
-  return rows > 0;
+  set(SQL_ATTR_PARAMSET_SIZE, as_attribute(1));
+  set(SQL_ATTR_PARAM_STATUS_PTR, nullptr);
+  statuses_.clear();
+  return count == 1;
+}
+
+void Prepared::change() {
+  const bool is_array = statuses_.size() > 1;
+  SQLRETURN result = cancellable([&] { return api().SQLExecute(handle_.get()); });
+  // Some drivers tell of an array's later rows only as further results.
+  while (handle_.check(result)) {
+    handle_.check_warnings(result);
+    if (!is_array) return;
+    result = cancellable([&] { return api().SQLMoreResults(handle_.get()); });
+  }
+  const bool has_all = rows_taken() == statuses_.size() ||
+                       (rows_run_ == statuses_.size() &&
+                        !std::ranges::contains(statuses_, SQLUSMALLINT{SQL_PARAM_ERROR}));
+  if (is_array && !has_all) {
+    fail(ErrorCode::protocol, "{}: the driver has confirmed only {} of {} rows, and says no more",
+         handle_.address().shown, rows_taken(), statuses_.size());
+  }
+}
+
+std::size_t Prepared::rows_taken() const {
+  const auto is_taken = [](SQLUSMALLINT status) {
+    return status == SQL_PARAM_SUCCESS || status == SQL_PARAM_SUCCESS_WITH_INFO;
+  };
+  return static_cast<std::size_t>(std::ranges::find_if_not(statuses_, is_taken) -
+                                  statuses_.begin());
 }
 
 bool Prepared::step() {

@@ -3,11 +3,13 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "rows/database/odbc/connection.h"
+#include "rows/database/odbc/parameter.h"
 
 namespace howdah::rows::database::odbc {
 
@@ -17,10 +19,14 @@ class Prepared {
   Prepared(Connection& connection, const Statement& statement);
 
   [[nodiscard]] Columns columns() const;
-  /// Sets a parameter, counted from 0, to what `text` stands for in a column of `type`.
-  void bind(std::size_t index, std::optional<std::string_view> text, Type type);
-  /// Runs a statement without a result, and returns whether it has changed a row.
-  bool change();
+  /// As `Parameter::bind`: one text, or as many as `expect_rows` was told.
+  void bind(std::size_t index, std::span<const ParameterText> texts, Type type);
+  /// Makes the next `change` run for so many rows at once. False if the driver cannot.
+  bool expect_rows(std::size_t count);
+  /// Runs a statement without a result.
+  void change();
+  /// After it has failed for several rows: how many of the first the driver says were no cause.
+  [[nodiscard]] std::size_t rows_taken() const;
   /// Runs it if need be, and returns whether there is another row. After the last, it can run
   /// again.
   bool step();
@@ -32,12 +38,6 @@ class Prepared {
   static std::string cascades_to(Connection& connection, const TableName& table);
 
  private:
-  struct Parameter {
-    std::u16string text;
-    std::string bytes;
-    long length = 0;
-  };
-
   explicit Prepared(Connection& connection);
   template <class Call>
   short cancellable(Call call) const;
@@ -46,8 +46,10 @@ class Prepared {
   [[nodiscard]] std::string type_name(unsigned short column) const;
 
   Handle handle_;
-  /// The driver points into them.
+  /// The driver points into these three.
   std::map<std::size_t, Parameter> parameters_;
+  std::vector<unsigned short> statuses_;
+  unsigned long rows_run_ = 0;
   bool is_open_ = false;
 };
 

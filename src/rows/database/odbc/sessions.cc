@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/random.h"
 #include "rows/database/copy_text.h"
 #include "rows/database/drivers.h"
@@ -58,18 +60,42 @@ class RowStatement {
     }
   }
 
-  Prepared& with(std::span<const Value> row) {
+  /// For one row, or for as many as it expects.
+  Prepared& with(std::span<const Value> rows) {
     for (std::size_t at = 0; at < columns_.size(); ++at) {
-      prepared_.bind(at, text_of(row[columns_[at]]), types_[columns_[at]].type);
+      texts_.clear();
+      for (std::size_t value = columns_[at]; value < rows.size(); value += types_.size())
+        texts_.push_back(text_of(rows[value]));
+      prepared_.bind(at, texts_, types_[columns_[at]].type);
     }
     return prepared_;
   }
+
+  Prepared& prepared() { return prepared_; }
 
  private:
   Prepared prepared_;
   std::vector<ColumnType> types_;
   std::vector<std::size_t> columns_;
+  std::vector<ParameterText> texts_;
 };
+
+/// How many of the first `rows` make an array, in which each value has the room of the longest.
+std::size_t array_size(std::span<const Value> rows, std::size_t width) {
+  constexpr std::size_t most_rows = 1000;
+  constexpr std::size_t most_bytes = std::size_t{2} << 20U;
+  std::vector<std::size_t> longest(width);
+  std::size_t count = 0;
+  for (; count < std::min(most_rows, rows.size() / width); ++count) {
+    std::size_t row_bytes = 0;
+    for (std::size_t column = 0; column < width; ++column) {
+      longest[column] = std::max<std::size_t>(longest[column], rows[(count * width) + column].size);
+      row_bytes += longest[column];
+    }
+    if ((count + 1) * row_bytes > most_bytes) break;
+  }
+  return count;
+}
 
 class Writing final : public WriteSession {
  public:
@@ -112,12 +138,10 @@ class Writing final : public WriteSession {
   }
 
   void write(std::string_view rows) override {
-    counter_.for_each(rows, width_, [&](std::span<const Value> row) {
-      const std::size_t matches = find_ ? count_rows(find_->with(row)) : 0;
-      if (matches > 1) fail(ErrorCode::bad_input, "several rows of the table have this row's key");
-      if (matches == 0) insert_->with(row).change();
-      if (matches == 1 && update_) update_->with(row).change();
-    });
+    counter_.for_each(
+        rows, width_, [this](std::span<const Value> row) { write_one(row); },
+        [this](std::span<const Value> many) { return write_array(many); });
+    if (refusal_) throw Error(*refusal_);
   }
 
   void end_rows() override {}
@@ -139,6 +163,36 @@ class Writing final : public WriteSession {
   Outcome outcome_of(const std::string& /*id*/) override { return Outcome::unknown; }
 
  private:
+  void write_one(std::span<const Value> row) {
+    const std::size_t matches = find_ ? count_rows(find_->with(row)) : 0;
+    if (matches > 1) fail(ErrorCode::bad_input, "several rows of the table have this row's key");
+    if (matches == 1) return update_ ? update_->with(row).change() : void();
+    insert_->prepared().expect_rows(1);
+    const Result<void> done = attempt([&] { insert_->with(row).change(); });
+    if (!refusal_ || (!done && done.error().remote_type() == refusal_->remote_type()))
+      return unwrap(done);
+    // Another error is an effect of the array's, and blames no row.
+    suspects_ = done ? suspects_ - 1 : 0;
+  }
+
+  /// Gives how many of the first `rows` need not be written one by one. Drivers seldom say which
+  /// row of an array was refused, so its rows are then tried singly, before all is rolled back.
+  std::size_t write_array(std::span<const Value> rows) {
+    if (refusal_ && suspects_ == 0) throw Error(*refusal_);
+    if (find_ || refusal_ || !takes_arrays_) return 0;
+    const std::size_t count = array_size(rows, width_);
+    if (count < 2) return 0;
+    takes_arrays_ = insert_->prepared().expect_rows(count);
+    if (!takes_arrays_) return 0;
+    const Result<void> done = attempt([&] { insert_->with(rows.first(count * width_)).change(); });
+    if (done) return count;
+    if (done.error().code() != ErrorCode::bad_input) throw Error(done.error());
+    refusal_ = done.error();
+    const std::size_t taken = insert_->prepared().rows_taken();
+    suspects_ = count - taken;
+    return taken;
+  }
+
   static std::size_t count_rows(Prepared& query) {
     std::size_t count = 0;
     while (query.step()) ++count;
@@ -152,6 +206,10 @@ class Writing final : public WriteSession {
   std::unique_ptr<RowStatement> find_;
   std::unique_ptr<RowStatement> update_;
   RowCounter counter_;
+  bool takes_arrays_ = true;
+  /// Of an array, and how many rows are left that may have caused it.
+  std::optional<Error> refusal_;
+  std::size_t suspects_ = 0;
 };
 
 }  // namespace
