@@ -2,6 +2,7 @@
 
 import io
 import os
+import sys
 import threading
 import warnings
 from contextlib import suppress
@@ -113,6 +114,9 @@ class OutputFile(_Discardable, io.BufferedIOBase):
         self._position = 0
         self._lock = threading.Lock()
         self._closed = False
+        self._error_at_open = sys.exception()
+        #: What writes to this file, and may hold bytes back until it is closed.
+        self.outer_layer: IO[Any] | None = None
 
     @property
     def closed(self) -> bool:
@@ -140,11 +144,21 @@ class OutputFile(_Discardable, io.BufferedIOBase):
                 self._file.flush()
 
     def close(self) -> None:
-        if self._autocommit and not self._closed:
-            self.commit()
+        if self._closed:
+            return
+        # pandas, pyarrow and fsspec.open also close a file that they have failed to finish.
+        error = sys.exception()
+        if error is not None and error is not self._error_at_open and "a" not in self.mode:
+            self.discard()
+            error.add_note(f"{self.path} was closed during this exception, so it was not written")
+            raise error
         self._closed = True
+        if self._autocommit:
+            self.commit()
 
     def commit(self) -> None:
+        if self.outer_layer is not None and not self._closed:
+            self.outer_layer.close()
         with self._lock:
             self._closed = True
             self._file.commit()

@@ -220,10 +220,14 @@ class HowdahFileSystem(AbstractFileSystem):  # type: ignore[misc]
             key: options.pop(key) for key in ("encoding", "errors", "newline") if key in options
         }
         codec = get_compression(path, compression)
-        file = super().open(path, mode.replace("t", "").replace("b", "") + "b", **options)
+        file = inner = super().open(path, mode.replace("t", "").replace("b", "") + "b", **options)
         if codec:
             file = CompressedFile(file, compr[codec](file, mode=mode[0]))
-        return file if "b" in mode else TextFile(file, **text)
+        if "b" not in mode:
+            file = TextFile(file, **text)
+        if self._intrans and file is not inner:
+            inner.outer_layer = file
+        return file
 
     def _open(
         self, path: str, mode: str = "rb", autocommit: bool = True, **_: Any
@@ -323,7 +327,13 @@ class HowdahFileSystem(AbstractFileSystem):  # type: ignore[misc]
                 targets = [target]
         if len(set(targets)) != len(sources):
             raise ValueError("each path that is moved needs a target of its own")
-        for source, target in zip(sources, targets, strict=True):
+        moves = list(zip(sources, targets, strict=True))
+        waiting = set(sources)
+        for source, target in moves:
+            waiting.discard(source)
+            if target in waiting:
+                raise ValueError(f"{target} would be replaced before it is moved")
+        for source, target in moves:
             self._store.rename(source, target)
 
 

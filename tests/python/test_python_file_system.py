@@ -6,6 +6,7 @@ import io
 import pickle
 import random
 
+import fsspec
 import pytest
 
 import howdah
@@ -184,3 +185,37 @@ def test_any_store_can_be_the_file_system(python, place):
     """
     python(program, place.url(), place.path())
     assert place.files() == {"a/2": b"two"}
+
+
+@pytest.mark.parametrize("mode", ["wb", "wt"])
+def test_a_file_that_a_library_closes_after_its_failure_is_not_written(client_options, hdfs, mode):
+    hdfs.write("f", "old")
+    opened = fsspec.core.OpenFile(HowdahFileSystem(**client_options), hdfs.path("f"), mode)
+    with pytest.raises(KeyError, match="it was not written"), opened as file:  # noqa: PT012
+        file.write(b"half" if mode == "wb" else "half")
+        raise KeyError
+    assert hdfs.files() == {"f": b"old"}
+
+
+def test_a_handler_can_write_a_file_of_its_own(fs, hdfs):
+    try:
+        raise KeyError
+    except KeyError:
+        fs.pipe_file(hdfs.path("f"), b"report")
+    assert hdfs.read("f") == b"report"
+
+
+def test_a_transaction_commits_what_an_unclosed_file_held_back(fs, hdfs):
+    with fs.transaction:
+        file = fs.open(hdfs.path("f.gz"), "w", compression="gzip")
+        file.write("text")
+    assert gzip.decompress(hdfs.read("f.gz")) == b"text"
+
+
+def test_mv_replaces_no_file_that_is_yet_to_be_moved(fs, hdfs):
+    hdfs.populate({"a": "1", "b": "2"})
+    a, b, c = map(hdfs.path, "abc")
+    with pytest.raises(ValueError, match="before it is moved"):
+        fs.mv([a, b], [b, c])
+    fs.mv([b, a], [c, b])
+    assert hdfs.files() == {"b": b"1", "c": b"2"}
