@@ -67,7 +67,7 @@ def _line(bar: Bar, y: int) -> list[str]:
         _text(38, y + 13, bar.title),
         _box(start, y + 3, max(end - start, 2), 12, _COLOURS[bar.status]),
         _box(_x(bar.target), y + 1, 2, 16, _INK),
-        _text(_RIGHT + 46, y + 13, f"{bar.lead:.1f}x", more='text-anchor="end"'),
+        _text(_RIGHT + 46, y + 13, f"{bar.lead:.2f}x", more='text-anchor="end"'),
         _text(_RIGHT + 52, y + 13, bar.peer, _FAINT, 'font-size="10"'),
     ]
 

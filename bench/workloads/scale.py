@@ -74,14 +74,16 @@ def _read(stage: Stage) -> Workload:
     return Read(stage)
 
 
-def _tenfold(make: Maker, memory: Memory = STREAMING_MEMORY, share: float = 1) -> Maker:
+def _tenfold(
+    make: Maker, memory: Memory = STREAMING_MEMORY, share: float = 1, repeats: int = grove.DELETES
+) -> Maker:
     """`share` gives the larger of the two sizes."""
 
     def make_both(stage: Stage) -> Workload:
         workload = make(stage.shrunk(share))
         workload.tenth = make(stage.shrunk(share / 10))
         workload.targets = (Scales(11), memory)
-        workload.repeats = grove.DELETES
+        workload.repeats = repeats
         workload.warms_up = False  # The tenth does.
         workload.tenth.warms_up = True
         return workload
@@ -96,10 +98,10 @@ ROW = Row(
         _tenfold(DeleteMany, WALKING_MEMORY),
         _tenfold(DeleteByAge, WALKING_MEMORY),
         _tenfold(_read, share=3.75),
-        _tenfold(Put, share=3.75),
+        _tenfold(Put, share=3.75, repeats=3),
         _tenfold(WriteMessages, share=2),
         _tenfold(partial(PutMany, count=4000, largest=8192)),
-        _tenfold(partial(GetMany, count=4000, largest=8192)),
+        _tenfold(partial(GetMany, count=4000, largest=8192), repeats=5),
         _tenfold(Extract, share=2.2),
         _tenfold(Load, share=2.2),
     ],

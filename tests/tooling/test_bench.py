@@ -191,7 +191,7 @@ def test_a_partial_run_replaces_only_its_own_rows(tmp_path):
         part in page for part in ("several runs", "| 2 | later |", "| 1, 3, 4,", "## Method")
     )
     words = [*ElementTree.parse(tmp_path / "page.svg").getroot().itertext()]
-    assert (words.count("2.0x"), words.count("8.0x")) == (1, len(ROWS) - 1)
+    assert (words.count("2.00x"), words.count("8.00x")) == (1, len(ROWS) - 1)
     assert "a|<2" in words
 
 
