@@ -210,3 +210,23 @@ def test_top_says_what_it_could_not_read(howdah, hdfs):
     hdfs.chmod("a/locked", 0)
     result = howdah("info", hdfs.url(), "--top=5", status=1)
     assert result.column("unreadable") == [[hdfs.url("a/locked")]]
+
+
+def test_thousands_of_directories_are_each_judged_by_their_own_files(howdah, local):
+    """More than a survey reads at a time."""
+    names = [f"p{number:04}" for number in range(1500)]
+    old = [name for number, name in enumerate(names) if number % 3 == 0]
+    thinned = old[::50]
+    files = [f"{name}/in/a" for name in names] + [f"{name}/in/keep" for name in thinned]
+    local.touch(files)
+    for file in files:
+        if file[:5] in old:
+            local.set_mtime(file, 1e9)
+    by_age = local.url(), "--older-than=1d"
+    listed = howdah.ok("list", *by_age, "--recursive", "--only=dirs").column("relative")
+    assert listed == [path for name in old for path in (name, f"{name}/in")]
+    ranked = howdah.ok("delete", local.url(), "--contents", "--keep-last=1000", "--dry-run")
+    assert ranked.column("relative") == old
+    howdah.ok("delete", *by_age, "--recursive", "--glob=*", "--glob=!**/keep")
+    kept = [file for file in files if file[:5] not in old or file.endswith("keep")]
+    assert sorted(local.files()) == sorted(kept)

@@ -38,16 +38,14 @@ class GuardedDirectory {
   }
 
   [[nodiscard]] bool still_qualifies(const std::string& path, bool ask_for_writers) const {
-    const Survey found =
-        survey({store_, path}, {.wanted = [](const WalkStep&) { return true; },
-                                .excludes = [this](const WalkStep& step) { return excludes(step); },
-                                .age = removal_->age,
-                                .ask_for_writers = ask_for_writers});
-    if (!found.contains("")) return false;
-    const DirectoryFacts& facts = found.at("");
-    if (facts.unreadable) throw Error(*facts.unreadable);
-    return !facts.holds_excluded &&
-           (!facts.newest_file || removal_->age.passes(*facts.newest_file));
+    const std::optional<DirectoryFacts> facts = survey_whole(
+        {store_, path}, {.excludes = [this](const WalkStep& step) { return excludes(step); },
+                         .age = removal_->age,
+                         .ask_for_writers = ask_for_writers});
+    if (!facts) return false;
+    if (facts->unreadable) throw Error(*facts->unreadable);
+    return !facts->holds_excluded &&
+           (!facts->newest_file || removal_->age.passes(*facts->newest_file));
   }
 
   DeleteResult move_and_check() {

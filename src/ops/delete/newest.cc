@@ -40,12 +40,9 @@ void NewestMatches::sort_and_trim() {
 bool NewestMatches::counts(const Match& match) const {
   const Result<bool> finished = attempt([&] {
     if (!match.is_directory) return !store_->is_being_written(match.path).get();
-    const Survey found = survey(
-        {store_, match.path},
-        {.wanted = [](const WalkStep&) { return true; }, .age = AgeFilter().and_before(brand_new)});
-    const auto facts = found.find("");
-    return facts != found.end() && !facts->second.unreadable &&
-           facts->second.newest_file.value_or(brand_new) != brand_new;
+    const std::optional<DirectoryFacts> facts =
+        survey_whole({store_, match.path}, {.age = AgeFilter().and_before(brand_new)});
+    return facts && !facts->unreadable && facts->newest_file.value_or(brand_new) != brand_new;
   });
   if (!finished && ends_walk(finished.error())) throw Error(finished.error());
   return finished.value_or(false);

@@ -103,14 +103,15 @@ Timestamp Selection::oldest_time_to_keep(std::uint64_t count) const {
     return !is_candidate(step) && may_hold_matches(step);
   };
   const std::optional<DatePattern>& dates = removal_->dates;
-  const Survey directories = removal_->recursive && !dates
-                                 ? survey(root_, {.wanted = is_candidate, .search = search})
-                                 : Survey();
+  std::optional<Survey> directories;
   const auto time_of_match = [&](const WalkStep& step) {
     if (dates) return dates->end_of(step.path).value_or(brand_new);
     if (!step.is_directory()) return time_of(step.entry);
-    const auto facts = directories.find(step.entry.relative);
-    return facts == directories.end() ? brand_new : facts->second.time();
+    if (!directories) {
+      directories.emplace(root_, SurveyOptions{.wanted = is_candidate, .search = search});
+    }
+    const std::optional<DirectoryFacts> facts = directories->take(step);
+    return facts ? facts->time() : brand_new;
   };
   NewestMatches newest(root_.store, count);
   Walker walker(root_, {.enter = search,
@@ -122,41 +123,38 @@ Timestamp Selection::oldest_time_to_keep(std::uint64_t count) const {
   return newest.cutoff();
 }
 
-/// Null for a directory that was made after the survey.
-const DirectoryFacts* Selection::facts_of(const WalkStep& directory) {
-  if (!survey_) {
-    const GlobSet& globs = removal_->globs;
-    const auto excludes = [&](const WalkStep& step) { return globs.excludes(step.subject()); };
-    survey_ = survey(
-        root_,
-        {.wanted =
-             [&](const WalkStep& step) {
-               return is_matched(step) && !is_spared_by_date(step) && needs_facts(step) &&
-                      !is_trash(step);
-             },
-         .search =
-             [&](const WalkStep& step) { return !is_matched(step) && may_hold_matches(step); },
-         .descend =
-             [&](const WalkStep& step) {
-               return removal_->age.active() || (needs_facts(step) && !excludes(step));
-             },
-         .excludes = excludes,
-         .age = removal_->age,
-         .digest = needs_digests()});
-  }
-  const auto found = survey_->find(directory.entry.relative);
-  return found == survey_->end() ? nullptr : &found->second;
+Survey& Selection::survey() {
+  if (survey_) return *survey_;
+  const auto excludes = [this](const WalkStep& step) {
+    return removal_->globs.excludes(step.subject());
+  };
+  SurveyOptions options{
+      .wanted =
+          [this](const WalkStep& step) {
+            return is_matched(step) && !is_spared_by_date(step) && needs_facts(step) &&
+                   !is_trash(step);
+          },
+      .search =
+          [this](const WalkStep& step) { return !is_matched(step) && may_hold_matches(step); },
+      .descend =
+          [this, excludes](const WalkStep& step) {
+            return removal_->age.active() || (needs_facts(step) && !excludes(step));
+          },
+      .excludes = excludes,
+      // Only a directory that holds something excluded is entered.
+      .keeps = [this](const WalkStep&) { return removal_->globs.has_exclusions(); },
+      .age = removal_->age,
+      .digest = needs_digests()};
+  return survey_.emplace(root_, std::move(options));
 }
 
-/// Whether the walk goes into a directory. A matched one goes whole and is not entered, unless it
-/// holds something excluded: then it is noted as thinned, and loses its other entries one by one.
 bool Selection::enter(const WalkStep& directory) {
   if (!removal_->recursive || !is_matched(directory)) return may_hold_matches(directory);
   if (!removal_->globs.may_exclude_below(directory.subject()) || is_spared_by_date(directory) ||
       is_trash(directory)) {
     return false;
   }
-  const DirectoryFacts* facts = facts_of(directory);
+  const DirectoryFacts* facts = survey().find(directory);
   const bool thinned = facts != nullptr && facts->holds_excluded && !facts->unreadable &&
                        removal_->age.passes(facts->time());
   if (thinned) thinned_.insert(directory.entry.relative);
@@ -182,8 +180,8 @@ Future<DeleteResult> Selection::start_directory(WalkStep& step) {
       .entry = step.entry, .path = step.path, .trash_root = removal_->trash_for(step.path)};
   if (!needs_facts(step)) return removal_->start(std::move(target));
 
-  const DirectoryFacts* facts = facts_of(step);
-  if (facts == nullptr) return finished(skipped(std::move(target.entry), skip_reason::changed));
+  const std::optional<DirectoryFacts> facts = survey().take(step);
+  if (!facts) return finished(skipped(std::move(target.entry), skip_reason::changed));
   const bool has_new_file = facts->newest_file && !removal_->age.passes(*facts->newest_file);
   if (facts->unreadable && !has_new_file) {
     const Error error = facts->unreadable->about(

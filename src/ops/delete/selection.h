@@ -36,7 +36,7 @@ class Selection {
   [[nodiscard]] bool needs_facts(const WalkStep& directory) const;
   [[nodiscard]] bool may_hold_matches(const WalkStep& directory) const;
   [[nodiscard]] Timestamp oldest_time_to_keep(std::uint64_t count) const;
-  const DirectoryFacts* facts_of(const WalkStep& directory);
+  Survey& survey();
   bool enter(const WalkStep& directory);
   Future<DeleteResult> start_match(WalkStep& step);
   Future<DeleteResult> start_directory(WalkStep& step);

@@ -87,12 +87,16 @@ class Lister {
     if (!survey_) {
       const auto wanted = [this](const WalkStep& step) { return step.depth > 0 && selects(step); };
       const auto inside = [this](const WalkStep& step) { return looks_inside(step); };
-      survey_ =
-          survey(*root_, {.wanted = wanted, .search = inside, .complete = inside, .age = age_});
+      const auto keeps = [this](const WalkStep& step) {
+        return (options_->recursive || !globs_.empty()) && selects(step);
+      };
+      SurveyOptions options{
+          .wanted = wanted, .search = inside, .complete = inside, .keeps = keeps, .age = age_};
+      survey_.emplace(*root_, std::move(options));
     }
-    const auto found = survey_->find(directory.entry.relative);
-    if (found == survey_->end()) return age_.passes(brand_new);  // Made since the survey.
-    const DirectoryFacts& facts = found->second;
+    const std::optional<DirectoryFacts> found = survey_->take(directory);
+    if (!found) return age_.passes(brand_new);  // Made since the survey passed.
+    const DirectoryFacts& facts = *found;
     if (facts.unreadable && !(facts.newest_file && age_.settles(*facts.newest_file))) {
       report(*facts.unreadable);
       return false;

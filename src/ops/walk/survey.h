@@ -1,13 +1,11 @@
 // Judging directories by what they hold. That must be known before a directory is listed or
-// deleted, so it takes a walk of its own, which remembers directories and never files.
+// deleted, so it takes a walk of its own, which keeps a little ahead of the one that asks.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <optional>
-#include <string>
-#include <unordered_map>
 
 #include "ops/walk/age.h"
 #include "ops/walk/walker.h"
@@ -45,16 +43,35 @@ struct SurveyOptions {
   /// Whether to go on through a wanted directory whose age is settled, for the sake of those inside
   /// it. Empty is no, which leaves all but its age incomplete.
   Question complete;
+  /// Whether facts will be asked for about a directory inside a wanted one. Empty is no.
+  Question keeps;
   AgeFilter age;
   /// Whether to find out which files are being written, where `age` depends on that.
   bool ask_for_writers = true;
   bool digest = false;
 };
 
-/// By `relative`: the wanted directories, and those inside them. The root is under "".
-using Survey = std::unordered_map<std::string, DirectoryFacts>;
+/// Serves a walk of the same root. It holds facts only until they are taken, so its memory does not
+/// grow with the number of wanted directories. A link at the root is followed.
+class Survey {
+ public:
+  Survey(const Location& root, SurveyOptions options);
+  ~Survey();
+  Survey(const Survey&) = delete;
+  Survey& operator=(const Survey&) = delete;
 
-/// Throws as a walk does. A link at the root is followed.
-Survey survey(const Location& root, const SurveyOptions& options);
+  /// Null for a directory that the survey did not meet. Throws as a walk does.
+  const DirectoryFacts* find(const WalkStep& directory);
+
+  /// The same, for the last time. Unless `directory` is entered, what is inside is forgotten too.
+  std::optional<DirectoryFacts> take(const WalkStep& directory);
+
+ private:
+  class Surveyor;
+  std::unique_ptr<Surveyor> surveyor_;
+};
+
+/// The facts of `root` itself, or none if it is no directory. `options.wanted` is not used.
+std::optional<DirectoryFacts> survey_whole(const Location& root, SurveyOptions options);
 
 }  // namespace howdah
