@@ -83,7 +83,8 @@ void delete_paths(const Client& client, const DeleteOptions& options,
                   const std::function<void(const DeleteResult&)>& on_result = {});
 
 /// Moves a trashed entry back, given the `trash`, `entry.path` and `entry.id` of its result.
-/// Missing parents are made. Throws `already_exists` rather than replace anything.
+/// Missing parents are made. Throws `already_exists` rather than replace anything. If the entry
+/// with this `id` is back already, nothing is left to do.
 ///
 /// The trash's dated checkpoints are searched too. `id` tells the entry from others that were
 /// deleted under the same name; without it, the one at `trash` is taken, or else the only one.

@@ -310,6 +310,16 @@ def test_restore(howdah: Howdah, hdfs: HdfsPlace) -> None:
     assert hdfs.files() == before
 
 
+def test_restore_resumes_where_it_stopped(howdah: Howdah, hdfs: HdfsPlace) -> None:
+    hdfs.populate({"a": "1", "b": "2"})
+    lines = howdah.ok("delete", hdfs.url(), "--contents").lines
+    howdah.ok("restore", stdin=lines[:1])
+    assert howdah.ok("restore", stdin=lines).column("status") == ["restored", "restored"]
+    assert hdfs.files() == {"a": b"1", "b": b"2"}
+    hdfs.write("a", "another file of that name")
+    assert "not restored" in howdah("restore", stdin=lines, status=1).stderr
+
+
 def test_restore_overwrites_nothing(howdah: Howdah, hdfs: HdfsPlace) -> None:
     hdfs.populate({"emptied": "", "free": "old", "taken": "old"})
     lines = howdah.ok("delete", hdfs.url(), "--contents").lines

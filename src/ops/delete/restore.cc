@@ -32,6 +32,17 @@ struct Restoration {
           });
     });
   }
+
+  /// An entry that has left the trash may be back already, by an earlier run or a competing one.
+  Future<void> unless_back(Result<void> moved, std::uint64_t id) const {
+    if (id == 0 || !failed_with(moved, ErrorCode::not_found)) return Future<void>(std::move(moved));
+    const CancelScope scope(stop);
+    return store->stat(to).map([id, moved = std::move(moved)](Result<Entry> there) {
+      if (failed_with(there, ErrorCode::not_found) || unwrap(std::move(there)).id != id) {
+        unwrap(moved);
+      }
+    });
+  }
 };
 
 /// A mount's trash is in the store that it leads to, and is printed under that store's URL. Where
@@ -51,11 +62,14 @@ Future<void> start_restore(const Location& named_trash, const Location& named, s
     fail(ErrorCode::bad_input, "{}: cannot have been trashed to {}, which is in another store",
          named.url(), trash.url());
   }
+  const Restoration wanted{
+      .store = trash.store.get(), .to = original.path, .stop = current_stop_token()};
   return find_trashed(*trash.store, trash.path, id)
-      .chain([store = trash.store.get(), to = original.path,
-              stop = current_stop_token()](Result<std::string> from) {
-        return Restoration{store, unwrap(std::move(from)), to, stop}.move_with_parent();
+      .chain([found = wanted](Result<std::string> from) mutable {
+        found.from = unwrap(std::move(from));
+        return found.move_with_parent();
       })
+      .chain([wanted, id](Result<void> moved) { return wanted.unless_back(std::move(moved), id); })
       .map([url = named.url()](Result<void> moved) {
         if (failed_with(moved, ErrorCode::already_exists)) {
           fail(ErrorCode::already_exists,
