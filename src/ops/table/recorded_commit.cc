@@ -23,7 +23,7 @@ class Committer {
         store_(commit.directory.store.get()),
         records_(commit.directory.store, commit.directory.path) {}
 
-  std::optional<Error> run() {
+  std::optional<Unfinished> run() {
     const Decision wanted = commit_->replaces ? Decision::replaced : Decision::added;
     const Result<void> ready = attempt([&] {
       claim();
@@ -112,13 +112,16 @@ class Committer {
     throw Error(ErrorCode::outcome_unknown, cause.message());
   }
 
-  std::optional<Error> finish() {
+  std::optional<Unfinished> finish() {
+    bool leaves_old_files = commit_->replaces;
     const Result<void> done = attempt([&] {
       records_.complete(*claim_);
+      leaves_old_files = false;
       pulse_ = {};
       records_.release(*claim_);
     });
-    return done ? std::nullopt : std::optional(done.error());
+    if (done) return std::nullopt;
+    return Unfinished{.cause = done.error(), .leaves_old_files = leaves_old_files};
   }
 
   /// What is left undone, the next load does.
@@ -149,7 +152,7 @@ class Committer {
 
 }  // namespace
 
-std::optional<Error> commit_by_record(const RecordedCommit& commit) {
+std::optional<Unfinished> commit_by_record(const RecordedCommit& commit) {
   return Committer(commit).run();
 }
 

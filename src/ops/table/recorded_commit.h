@@ -21,8 +21,15 @@ struct RecordedCommit {
   std::function<void()> check;
 };
 
+/// What failed after the commit, and is left to the next load.
+struct Unfinished {
+  Error cause;
+  /// Files that the load replaces may still be there, and other readers would take them for data.
+  bool leaves_old_files = false;
+};
+
 /// A load's own steps of version 3. If this throws, nothing was loaded, unless the code is
-/// `outcome_unknown`. Gives why tidying up failed afterwards, if it did.
-std::optional<Error> commit_by_record(const RecordedCommit& commit);
+/// `outcome_unknown`.
+std::optional<Unfinished> commit_by_record(const RecordedCommit& commit);
 
 }  // namespace howdah::table

@@ -52,9 +52,16 @@ Committed StagedLoad::commit_into_bucket(bool may_replace) {
   for (const auto& [below, names] : files_) {
     for (const std::string& name : names) commit.files.push_back(join_path(below, name));
   }
-  Result<std::optional<Error>> warning = attempt([&] { return commit_by_record(commit); });
-  if (failed_with(warning, ErrorCode::outcome_unknown)) fail_unsettled(warning.error());
-  Committed result{.warning = unwrap(std::move(warning))};
+  auto committed = attempt([&] { return commit_by_record(commit); });
+  if (failed_with(committed, ErrorCode::outcome_unknown)) fail_unsettled(committed.error());
+  const std::optional<Unfinished> unfinished = unwrap(std::move(committed));
+  if (unfinished && unfinished->leaves_old_files) {
+    fail(ErrorCode::outcome_unknown,
+         "{}; the new rows are committed, but readers other than `howdah extract` may still find "
+         "old files in {}; run the load again",
+         unfinished->cause.message(), store_->url(directory_));
+  }
+  Committed result{.warning = unfinished ? std::optional(unfinished->cause) : std::nullopt};
   if (new_mark_ && !last_mark_.empty()) {
     std::ignore = attempt([&] { store_->remove(join_path(directory_, last_mark_), false).get(); });
   }

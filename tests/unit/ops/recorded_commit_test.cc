@@ -95,7 +95,7 @@ TEST_P(RecordedCommit, ADeadLoadShowsWholeOrNotAtAllAndBlocksNothing) {
     if (!failed_with(*loaded, ErrorCode::outcome_unknown)) {
       ASSERT_EQ(left, *loaded ? after : before) << at;
     }
-    ASSERT_TRUE(!has_success() || stored() == left) << at;
+    ASSERT_TRUE((!*loaded && !has_success()) || stored() == left) << at;
     load_next();
     ASSERT_EQ(seen(), with_next(left)) << at;
     ASSERT_EQ(stored(), with_next(left)) << at;
@@ -130,8 +130,14 @@ TEST_P(RecordedCommit, OneFailedRequestLeavesAllOrNothing) {
   for (int at = 0;; ++at) {
     const auto loaded = run(at, []() -> bool { fail(ErrorCode::io, "once"); });
     if (!loaded) break;
+    if (failed_with(*loaded, ErrorCode::outcome_unknown)) {
+      // Only old files that could not be removed keep a load that has committed from succeeding.
+      ASSERT_TRUE(GetParam().mode == LoadMode::overwrite && seen() == after) << at;
+      continue;
+    }
     ASSERT_EQ(seen(), *loaded ? after : before) << at;
-    ASSERT_TRUE(*loaded || (stored() == before && has_success())) << at;
+    ASSERT_EQ(stored(), seen()) << at;
+    ASSERT_TRUE(*loaded || has_success()) << at;
   }
 }
 
