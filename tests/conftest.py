@@ -56,7 +56,8 @@ STORES: dict[str, set[str]] = {
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--preset", choices=PRESETS, default="release", help="the build to test")
     parser.addoption("--full", action="store_true", help="add the long campaigns")
-    parser.addoption("--seed", type=int, action="append", help="for the fault runner; may repeat")
+    parser.addoption("--seed", help="the fault campaign's seeds: N, or FIRST-LAST")
+    parser.addoption("--scenario", default="", help="only those whose name matches this regex")
 
 
 def is_selected(item: pytest.Item, full: bool) -> bool:

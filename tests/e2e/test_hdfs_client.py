@@ -14,14 +14,6 @@ from harness.waiting import wait_until
 DATA = random.Random(1).randbytes(300_000)
 
 
-def damage(cluster, block, port):
-    """Flips one bit in the middle of a replica."""
-    [replica] = cluster.datanode_at(port).directory.rglob(block.name)
-    with replica.open("r+b") as file:
-        file.seek(block.length // 2)
-        file.write(bytes([DATA[block.length // 2] ^ 1]))
-
-
 def test_new_files_follow_the_site_settings(howdah, hdfs, oracle):
     settings = ("dfs.replication=2", "dfs.block.size=64k", "fs.permissions.umask-mode=027")
     howdah.ok("write", hdfs.url("d/f"), *(f"-D{each}" for each in settings), stdin=DATA)
@@ -133,7 +125,7 @@ def test_corrupt_replicas_are_passed_over_and_reported(howdah, hdfs, oracle, clu
     wait_until(lambda: len(oracle.blocks(hdfs.path("f"))[0].ports) == 3, "three replicas")
     [block] = oracle.blocks(hdfs.path("f"))
     for port in block.ports[1:]:
-        damage(cluster, block, port)
+        cluster.flip_bit(block, port)
 
     def read_until_reported():
         assert download(howdah, hdfs, ["f"]) == {"f": DATA}
@@ -145,7 +137,7 @@ def test_corrupt_replicas_are_passed_over_and_reported(howdah, hdfs, oracle, clu
 def test_corrupt_data_is_never_delivered(howdah, hdfs, local, oracle, cluster):
     oracle.write(hdfs.path("f"), DATA, replication=1)
     [block] = oracle.blocks(hdfs.path("f"))
-    damage(cluster, block, block.ports[0])
+    cluster.flip_bit(block, block.ports[0])
     result = copy_files(howdah, hdfs, local, ["f"])
     assert result.status == 1
     assert hdfs.url("f") in result.stderr

@@ -1,1 +1,1 @@
-"""The seeded fault runner: each workload meets each fault that can strike it."""
+"""The seeded fault campaign: random operations, each run into a fault and held against a model."""

@@ -1,263 +1,270 @@
-"""Faults. Each has the proxies hold traffic at a seeded point, and strikes while the job waits."""
+"""The faults that strike one job and leave the servers as they are."""
 
-from abc import ABC, abstractmethod
-from collections import Counter
-from dataclasses import dataclass, field
-from random import Random
+import resource
+import signal
+import time
+from contextlib import suppress
 
-from faults.workloads import BLOCK_SIZE, Workload
-from harness.daemon import Daemon
-from harness.oracle import Block
-from harness.profiles import Settings
-from harness.proxy import ProxiedCluster
+from faults.scene import Fault, Scene
+from faults.sites import Site, finish, is_hidden
+from faults.workloads.base import INTRUSION
+from harness.command import TIMEOUT
+from harness.oracle import JavaError
+from harness.profiles import LOOPBACK
 
-
-@dataclass(frozen=True)
-class Scene:
-    proxied: ProxiedCluster
-    workload: Workload
-    random: Random
-    #: The NameNode that was active when the job began.
-    active: Daemon
-    #: The blocks that were being written when the fault struck.
-    interrupted: list[Block] = field(default_factory=list)
-
-    def files(self) -> list[str]:
-        place = self.workload.place
-        return [place.path(name) for name in place.tree() if not name.endswith("/")]
-
-    def open_blocks(self) -> list[Block]:
-        oracle = self.workload.place.oracle
-        unfinished = (path for path in self.files() if not oracle.is_closed(path))
-        return [block for path in unfinished for block in oracle.blocks(path)[-1:]]
-
-    def hold_at_reply(self, method: str) -> None:
-        nth = self.random.randint(1, self.workload.calls[method])
-        print(f"holding reply {nth} to {method}")
-        self.proxied.namenodes[self.active].hold_at_reply(method, nth)
-
-    def hold_inside_a_block(self) -> None:
-        blocks = self.random.randrange(2) + self.random.uniform(0.2, 0.8)
-        print(f"holding each DataNode after {blocks:.2f} blocks")
-        for proxy in self.proxied.datanodes.values():
-            proxy.hold_after_bytes(int(blocks * BLOCK_SIZE))
-
-    def held_datanode(self) -> Daemon:
-        return next(node for node, proxy in self.proxied.datanodes.items() if proxy.is_held())
-
-    def hold_datanodes(self) -> None:
-        for proxy in self.proxied.datanodes.values():
-            proxy.hold()
-
-    def release_datanodes(self, but: Daemon | None = None) -> None:
-        for node, proxy in self.proxied.datanodes.items():
-            if node is not but:
-                proxy.release()
+MOVES_BLOCKS = frozenset({"reads", "writes"})
 
 
-class Fault(ABC):
-    profile = "ha"
-    #: The exit statuses that the job may end with.
-    statuses: tuple[int, ...] = (0,)
-    replication = 3
-    #: Given to the command with -D.
-    settings: Settings = {}
+class ReplyLost(Fault):
+    """The server has acted, and the connection breaks before the job hears of it."""
 
-    def suits(self, workload: type[Workload]) -> bool:
-        return True
-
-    @abstractmethod
-    def arm(self, scene: Scene) -> None:
-        """Sets a hold, before the job starts."""
-
-    @abstractmethod
-    def strike(self, scene: Scene) -> None:
-        """Called once a proxy holds."""
-
-    def check_felt(self, scene: Scene) -> None:  # noqa: B027 (the hold is often proof enough)
-        """After the job: it really had to cope."""
-
-
-@dataclass(frozen=True)
-class Failover(Fault):
-    kill: bool
-
-    def __str__(self) -> str:
-        return "namenode_killed" if self.kill else "namenode_steps_down"
+    name = "reply-lost"
 
     def arm(self, scene: Scene) -> None:
-        scene.hold_at_reply(scene.workload.midway)
+        scene.hold_at_reply(changes_only=True)
 
     def strike(self, scene: Scene) -> None:
-        scene.proxied.cluster.fail_over(kill=self.kill)
-        proxy = scene.proxied.namenodes[scene.active]
-        if self.kill:
-            proxy.cut()
-        else:
-            proxy.release()
-
-    def check_felt(self, scene: Scene) -> None:
-        successor = scene.proxied.cluster.active_namenode()
-        assert successor is not scene.active
-        assert scene.proxied.namenodes[successor].replies() > 0
+        scene.site.front.cut()
 
 
-@dataclass(frozen=True)
-class SwallowedReply(Fault):
-    method: str
-    profile: str
+class WithoutHa(Fault):
+    """The job knows only the active NameNode."""
 
-    def __str__(self) -> str:
-        return f"{self.method}_reply_lost_on_{self.profile}"
-
-    def suits(self, workload: type[Workload]) -> bool:
-        return self.method in workload.calls
-
-    def arm(self, scene: Scene) -> None:
-        scene.hold_at_reply(self.method)
-
-    def strike(self, scene: Scene) -> None:
-        scene.proxied.namenodes[scene.active].cut()
+    def set_up(self, site: Site) -> None:
+        super().set_up(site)
+        site.settings["fs.defaultFS"] = f"hdfs://{LOOPBACK}:{site.front.port}"
 
 
-class UnsettledReply(SwallowedReply):
-    """The client is told that the NameNode has no retry cache, so it must not send again."""
+class ReplyLostWithoutHa(WithoutHa, ReplyLost):
+    name = "reply-lost-without-ha"
 
-    statuses = (0, 1)  # Looking at the result may still settle it.
+
+class ReplyLostForGood(ReplyLost):
+    """The job is told that the NameNode has no retry cache, so it must not send a change again."""
+
+    name = "reply-lost-for-good"
+    needs = frozenset({"changes"})
+    statuses = (0, 1)
+    is_tidy = False
     settings = {"dfs.namenode.enable.retrycache": "false"}
 
-    def __str__(self) -> str:
-        return f"{self.method}_reply_lost_for_good"
+
+class CallCut(ReplyLost):
+    name = "call-cut"
+
+    def arm(self, scene: Scene) -> None:
+        scene.hold_inside_a_call()
 
 
-class DataNodeFault(Fault):
-    def suits(self, workload: type[Workload]) -> bool:
-        return workload.reads or workload.writes
+class PacketCut(Fault):
+    name = "packet-cut"
+    needs = MOVES_BLOCKS
+    replication = 3
 
     def arm(self, scene: Scene) -> None:
         scene.hold_inside_a_block()
 
-
-class DataNodeKilled(DataNodeFault):
-    """Kills the node that the client is talking to."""
-
-    def __str__(self) -> str:
-        return "datanode_killed"
-
-    def choose_victim(self, scene: Scene, held: Daemon) -> Daemon:
-        return held
-
     def strike(self, scene: Scene) -> None:
         held = scene.held_datanode()
-        scene.hold_datanodes()
-        scene.interrupted.extend(block for block in scene.open_blocks() if held.port in block.ports)
-        victim = self.choose_victim(scene, held)
-        victim.kill()
-        scene.proxied.datanodes[victim].cut()
-        scene.release_datanodes()
-
-    def check_felt(self, scene: Scene) -> None:
-        if scene.workload.writes:
-            # Recovery gives a block a new generation, or abandons it.
-            oracle = scene.workload.place.oracle
-            final = [block for path in scene.files() for block in oracle.blocks(path)]
-            before = {(block.name, block.generation) for block in scene.interrupted}
-            assert before - {(block.name, block.generation) for block in final}
+        scene.release(but=held)
+        scene.site.datanodes[held].cut()
 
 
-class DownstreamKilled(DataNodeKilled):
-    """Kills a node further down the pipeline, which the client only hears about."""
+class ServerSilent(Fault):
+    """No NameNode answers any more, or no MinIO. The job may have been as good as done."""
 
-    def __str__(self) -> str:
-        return "downstream_datanode_killed"
-
-    def suits(self, workload: type[Workload]) -> bool:
-        return workload.writes
-
-    def choose_victim(self, scene: Scene, held: Daemon) -> Daemon:
-        # The parts of an upload have a pipeline each, and no node need be in all of them.
-        uses = Counter(port for block in scene.interrupted for port in block.ports)
-        del uses[held.port]
-        busiest = sorted(port for port, count in uses.items() if count == max(uses.values()))
-        return scene.proxied.cluster.datanode_at(scene.random.choice(busiest))
-
-
-_IMPATIENT = {
-    "ipc.client.rpc-timeout.ms": 1000,
-    "dfs.client.failover.max.attempts": 2,
-    "dfs.client.failover.sleep.base.millis": 10,
-    "dfs.client.retry.max.attempts": 1,
-}
-
-
-@dataclass(frozen=True)
-class SilentNameNodes(Fault):
-    profile: str
-    statuses = (1,)
-    settings = _IMPATIENT
-
-    def __str__(self) -> str:
-        return f"namenodes_silent_on_{self.profile}"
-
-    def arm(self, scene: Scene) -> None:
-        scene.hold_at_reply(scene.workload.midway)
+    name = "server-silent"
+    statuses = (0, 1)
+    is_tidy = False
+    settings = {
+        "ipc.client.rpc-timeout.ms": 1000,
+        "dfs.client.failover.max.attempts": 1,
+        "dfs.client.failover.sleep.base.millis": 10,
+        "dfs.client.retry.max.attempts": 1,
+        "fs.s3a.connection.timeout": 1000,
+    }
 
     def strike(self, scene: Scene) -> None:
-        for proxy in scene.proxied.namenodes.values():
+        for proxy in scene.site.fronts:
             proxy.hold()
 
 
-class SilentDataNodes(DataNodeFault):
-    statuses = (1,)
+class ServerSilentWithoutHa(WithoutHa, ServerSilent):
+    name = "server-silent-without-ha"
+
+
+class DataNodesSilent(Fault):
+    name = "datanodes-silent"
+    needs = MOVES_BLOCKS
+    statuses = (0, 1)
     settings = {
         "dfs.client.socket-timeout": 500,
-        "dfs.datanode.socket.write.timeout": 500,
         "dfs.client.retry.window.base": 10,
         "dfs.client.max.block.acquire.failures": 1,
         "dfs.client.block.write.retries": 0,
     }
-    replication = 1  # A writer waits 5 s longer for each node of its pipeline.
 
-    def __str__(self) -> str:
-        return "datanodes_silent"
+    def arm(self, scene: Scene) -> None:
+        scene.hold_inside_a_block()
 
     def strike(self, scene: Scene) -> None:
-        scene.hold_datanodes()
+        for proxy in scene.site.datanodes.values():
+            proxy.hold()
 
 
-class SilentReplica(DataNodeFault):
+class ReplicaSilent(PacketCut):
+    name = "replica-silent"
+    needs = frozenset({"reads"})
+    replication = 3
     settings = {"dfs.client.socket-timeout": 2000}
 
-    def __str__(self) -> str:
-        return "one_datanode_silent"
+    def strike(self, scene: Scene) -> None:
+        scene.release(but=scene.held_datanode())
 
-    def suits(self, workload: type[Workload]) -> bool:
-        return workload.reads
+
+class ReplicasCorrupt(Fault):
+    """Two of the three replicas of each file's first block."""
+
+    name = "replicas-corrupt"
+    needs = frozenset({"reads"})
+    replication = 3
+    _spared = 1
+
+    def arm(self, scene: Scene) -> None:
+        scene.hold_at_start()
 
     def strike(self, scene: Scene) -> None:
-        scene.release_datanodes(but=scene.held_datanode())
+        self._flip_bits(scene)
+        scene.release()
+
+    def _flip_bits(self, scene: Scene) -> None:
+        site = scene.hdfs
+        for name in (each for each in site.names() if each.startswith("remote/")):
+            for block in site.oracle.blocks(site.path(name))[:1]:
+                for port in block.ports[self._spared :]:
+                    site.cluster.flip_bit(block, port)
+
+    def was_felt(self, scene: Scene) -> bool:
+        return scene.site.front.replies("reportBadBlocks") > 0
 
 
-_CHANGES = (
-    "create",
-    "append",
-    "addBlock",
-    "updatePipeline",
-    "complete",
-    "concat",
-    "rename2",
-    "delete",
-)
+class BlockCorrupt(ReplicasCorrupt):
+    """No replica is good until the fault is mended."""
 
-FAULTS: tuple[Fault, ...] = (
-    *(SwallowedReply(method, profile) for profile in ("standard", "ha") for method in _CHANGES),
-    *(UnsettledReply(method, "standard") for method in ("append", "rename2", "delete")),
-    SilentNameNodes("standard"),
-    SilentNameNodes("ha"),
-    SilentReplica(),
-    SilentDataNodes(),
-    Failover(kill=False),
-    Failover(kill=True),
-    DataNodeKilled(),
-    DownstreamKilled(),
-)
+    name = "block-corrupt"
+    statuses = (1,)
+    replication = 1
+    settings = {"dfs.client.retry.window.base": 10}
+    _spared = 0
+
+    def was_felt(self, scene: Scene) -> bool:
+        return True
+
+    def mend(self, scene: Scene) -> None:
+        self._flip_bits(scene)
+
+
+class Refusal(Fault):
+    """A fault that the job cannot get past, unless it comes too late."""
+
+    statuses = (0, 1)
+
+    def was_felt(self, scene: Scene) -> bool:
+        return scene.status != 0
+
+
+class SpaceQuota(Refusal):
+    name = "space-quota-full"
+    needs = frozenset({"writes"})
+    _kind = "space"
+
+    def strike(self, scene: Scene) -> None:
+        scene.hdfs.oracle.set_quota(scene.site.remote.path(), **{self._kind: 1})
+        scene.release()
+
+    def mend(self, scene: Scene) -> None:
+        scene.hdfs.oracle.set_quota(scene.site.remote.path(), **{self._kind: 1 << 40})
+
+
+class NameQuota(SpaceQuota):
+    name = "name-quota-full"
+    needs = frozenset({"names"})
+    _kind = "names"
+
+
+class DiskFull(Refusal):
+    """A limit on the size of the job's files stands for the end of the disk."""
+
+    name = "local-disk-full"
+    needs = frozenset({"saves"})
+
+    def arm(self, scene: Scene) -> None:
+        scene.hold_at_start()
+
+    def strike(self, scene: Scene) -> None:
+        size = 2000 + int(scene.depth**2 * 100_000)  # Standard error is a file too.
+        resource.prlimit(scene.running.process.pid, resource.RLIMIT_FSIZE, (size, size))
+        scene.release()
+
+
+class LeaseTaken(Refusal):
+    """Java takes each open file from the job, and appends to those that are not hidden."""
+
+    name = "lease-taken"
+    needs = frozenset({"writes"})
+
+    def arm(self, scene: Scene) -> None:
+        scene.hold_inside_a_block()
+
+    def strike(self, scene: Scene) -> None:
+        site = scene.hdfs
+        scene.hold_all()
+        for name in site.names():
+            with suppress(JavaError):  # A call that was under way has renamed it.
+                if site.is_open(name):
+                    site.close_for_writer(name)
+                    if not is_hidden(name):
+                        site.oracle.append(site.path(name), INTRUSION)
+                        site.intrusions[name] += 1
+        scene.release()
+
+
+class Rival(Fault):
+    """Another howdah does its whole job on the same files while this one stands still."""
+
+    name = "rival"
+    needs = frozenset({"changes", "saves"})
+    statuses = (0, 1)
+    is_tidy = False
+
+    def arm(self, scene: Scene) -> None:
+        scene.hold_anywhere()
+
+    def strike(self, scene: Scene) -> None:
+        scene.hold_all()
+        job = scene.workload.rival()
+        running = scene.site.start(job, {"howdah.lease.wait": "200ms"}, direct=True)
+        scene.workload.runs.append(finish(running, job, TIMEOUT))
+        scene.release()
+
+
+class Terminated(Refusal):
+    name = "sigterm"
+    statuses = (0, 128 + signal.SIGTERM)
+
+    def arm(self, scene: Scene) -> None:
+        scene.hold_anywhere()
+
+    def strike(self, scene: Scene) -> None:
+        scene.running.process.terminate()
+        time.sleep(0.05)  # So that it mostly sees the signal before the reply.
+        scene.release()
+
+
+class Killed(Terminated):
+    name = "sigkill"
+    statuses = (0, -signal.SIGKILL)
+    is_tidy = False
+
+    def strike(self, scene: Scene) -> None:
+        scene.running.process.kill()

@@ -13,7 +13,7 @@ from typing import Self
 from harness import federation, java, kms, profiles, secured, site_files
 from harness.daemon import Daemon
 from harness.kdc import Kdc
-from harness.oracle import JavaError, Oracle, OracleProcess
+from harness.oracle import Block, JavaError, Oracle, OracleProcess
 from harness.profiles import PROFILES, Profile, Settings
 from harness.waiting import wait_until
 
@@ -116,6 +116,13 @@ class Cluster:
 
     def datanode_at(self, port: int) -> Daemon:
         return next(daemon for daemon in self.datanodes if daemon.port == port)
+
+    def flip_bit(self, block: Block, port: int) -> None:
+        """Changes the middle of the replica on that DataNode's disk. A second call undoes it."""
+        [replica] = self.datanode_at(port).directory.rglob(block.name)
+        with replica.open("r+b") as file:
+            [byte] = os.pread(file.fileno(), 1, block.length // 2)
+            os.pwrite(file.fileno(), bytes([byte ^ 1]), block.length // 2)
 
     def ha_state(self, namenode: Daemon, become: str = "") -> str:
         """A NameNode's state, after making it `become` active or standby."""

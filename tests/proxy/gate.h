@@ -51,6 +51,16 @@ class Gate {
     return replies_[method];
   }
 
+  /// What has passed so far: "bytes=N", and then "METHOD=N" for each method with a reply.
+  std::string traffic() {
+    const std::scoped_lock lock(mutex_);
+    std::string text = "bytes=" + std::to_string(bytes_passed_);
+    for (const auto& [method, count] : replies_) {
+      if (method != "*" && count > 0) text += ' ' + method + '=' + std::to_string(count);
+    }
+    return text;
+  }
+
   /// Counts a reply that is about to be passed on.
   void note_reply(const std::string& method) {
     const std::scoped_lock lock(mutex_);
@@ -62,8 +72,9 @@ class Gate {
   std::size_t admit(std::size_t size) {
     std::unique_lock lock(mutex_);
     opened_.wait(lock, [this] { return !closed_; });
-    if (!bytes_left_) return size;
-    const std::size_t admitted = std::min(size, *bytes_left_);
+    const std::size_t admitted = std::min(size, bytes_left_.value_or(size));
+    bytes_passed_ += admitted;
+    if (!bytes_left_) return admitted;
     *bytes_left_ -= admitted;
     closed_ = *bytes_left_ == 0;
     return admitted;
@@ -73,6 +84,7 @@ class Gate {
   std::mutex mutex_;
   std::condition_variable opened_;
   bool closed_ = false;
+  std::uint64_t bytes_passed_ = 0;
   std::optional<std::uint64_t> bytes_left_;
   std::pair<std::string, std::uint64_t> awaited_;
   std::map<std::string, std::uint64_t> replies_;

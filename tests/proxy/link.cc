@@ -17,6 +17,7 @@ using Buffer = std::array<char, 256 << 10>;
 
 /// Past this many delayed reads, the server is made to wait.
 constexpr std::size_t max_delayed = 1024;
+constexpr std::size_t longest_http_method = 7;
 
 /// Empty at the end of the stream, and after an error.
 std::string_view receive(int from, Buffer& buffer) {
@@ -50,7 +51,8 @@ void Link::carry_requests() {
   std::string unparsed;
   std::size_t preamble_left = preamble_size;
   for (auto bytes = receive(client_, buffer); !bytes.empty(); bytes = receive(client_, buffer)) {
-    if (is_rpc_) {
+    if (dialect_.protocol == Protocol::http) note_http_request(bytes);
+    if (dialect_.protocol == Protocol::rpc) {
       const std::size_t skipped = std::min(preamble_left, bytes.size());
       preamble_left -= skipped;
       note_calls(unparsed.append(bytes.substr(skipped)));
@@ -96,7 +98,9 @@ void Link::forward(int to, std::string_view bytes) {
 
 /// Leaves an unfinished frame in `bytes`.
 void Link::forward_replies(std::string& bytes) {
-  std::size_t whole = is_rpc_ ? 0 : bytes.size();
+  if (dialect_.protocol == Protocol::http) note_http_reply(bytes);
+  rename_host(bytes);
+  std::size_t whole = dialect_.protocol == Protocol::rpc ? 0 : bytes.size();
   while (const std::size_t size = whole_frame_size(std::string_view(bytes).substr(whole))) {
     note_reply(std::string_view(bytes).substr(whole, size));
     whole += size;
@@ -121,6 +125,29 @@ void Link::note_reply(std::string_view frame) {
   const std::scoped_lock lock(mutex_);
   const auto call = methods_.extract(reply.id);
   if (call && reply.acted) gate_.note_reply(call.mapped());
+}
+
+// No client here pipelines its requests, so each request and each reply begins a read.
+void Link::note_http_request(std::string_view bytes) {
+  const std::scoped_lock lock(mutex_);
+  if (http_method_.empty()) {
+    const std::size_t end = bytes.substr(0, longest_http_method + 2).find(" /");
+    if (end != std::string_view::npos) http_method_ = bytes.substr(0, end);
+  }
+}
+
+void Link::note_http_reply(std::string_view bytes) {
+  if (!bytes.starts_with("HTTP/1.1 ") || bytes.starts_with("HTTP/1.1 100")) return;
+  const std::scoped_lock lock(mutex_);
+  const std::string method = std::exchange(http_method_, {});
+  if (!method.empty() && bytes.starts_with("HTTP/1.1 2")) gate_.note_reply(method);
+}
+
+void Link::rename_host(std::string& frames) const {
+  if (dialect_.old_host == dialect_.new_host) return;
+  for (std::size_t at = 0; (at = frames.find(dialect_.old_host, at)) != std::string::npos; ++at) {
+    frames.replace(at, dialect_.old_host.size(), dialect_.new_host);
+  }
 }
 
 void Link::pass_on_end(int to) {

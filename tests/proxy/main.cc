@@ -1,8 +1,8 @@
 // A TCP proxy on loopback that delays, holds and cuts traffic. tests/harness/proxy.py drives it.
 //
-//   fault_proxy rpc|data LISTEN_HOST LISTEN_PORT SERVER_PORT
+//   fault_proxy rpc|http|data LISTEN_HOST LISTEN_PORT SERVER_PORT [OLD_HOST NEW_HOST]
 //
-// It prints its port, answers each command on standard input with a number, and ends with that.
+// It prints its port, answers each command on standard input with a line, and ends with that.
 
 #include <arpa/inet.h>
 #include <netinet/in.h>
@@ -54,7 +54,7 @@ int listen_at(sockaddr_in& address) {
 
 class Proxy {
  public:
-  Proxy(sockaddr_in server, bool is_rpc) : server_(server), is_rpc_(is_rpc) {}
+  Proxy(sockaddr_in server, Dialect dialect) : server_(server), dialect_(std::move(dialect)) {}
 
   [[noreturn]] void accept_from(int listener) {
     for (;;) {
@@ -65,11 +65,12 @@ class Proxy {
   }
 
   /// Reads the command's arguments from `input`.
-  std::uint64_t obey(const std::string& command, std::istream& input) {
+  std::string obey(const std::string& command, std::istream& input) {
     std::string method;
     std::uint64_t number = 0;
-    if (command == "is-held") return gate_.is_closed() ? 1 : 0;
-    if (command == "replies" && input >> method) return gate_.replies(method);
+    if (command == "is-held") return gate_.is_closed() ? "1" : "0";
+    if (command == "traffic") return gate_.traffic();
+    if (command == "replies" && input >> method) return std::to_string(gate_.replies(method));
     if (command == "delay" && input >> number) {
       gate_.delay = std::chrono::microseconds(number);
     } else if (command == "hold-after-bytes" && input >> number) {
@@ -83,13 +84,13 @@ class Proxy {
     } else {
       die("cannot understand " + command);
     }
-    return 0;
+    return "0";
   }
 
  private:
   void link(int client) {
     const int server = ::socket(AF_INET, SOCK_STREAM, 0);
-    const auto link = std::make_shared<Link>(gate_, client, server, is_rpc_);
+    const auto link = std::make_shared<Link>(gate_, client, server, dialect_);
     if (::connect(server, generic(server_), sizeof server_) != 0) return;
     for (const int fd : {client, server}) {
       ::setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &enabled, sizeof enabled);
@@ -110,17 +111,31 @@ class Proxy {
   }
 
   sockaddr_in server_;
-  const bool is_rpc_;
+  const Dialect dialect_;
   Gate gate_;
   std::mutex mutex_;
   std::vector<std::weak_ptr<Link>> links_;
 };
 
+Dialect dialect_of(const std::vector<std::string>& arguments) {
+  Dialect dialect;
+  if (arguments[0] == "rpc") dialect.protocol = Protocol::rpc;
+  if (arguments[0] == "http") dialect.protocol = Protocol::http;
+  if (arguments.size() == 6) {
+    dialect.old_host = arguments[4];
+    dialect.new_host = arguments[5];
+  }
+  if (dialect.old_host.size() != dialect.new_host.size()) die("the two hosts differ in length");
+  return dialect;
+}
+
 [[noreturn]] void run(const std::vector<std::string>& arguments) {
-  if (arguments.size() != 4) die("usage: rpc|data LISTEN_HOST LISTEN_PORT SERVER_PORT");
+  if (arguments.size() != 4 && arguments.size() != 6) {
+    die("usage: rpc|http|data LISTEN_HOST LISTEN_PORT SERVER_PORT [OLD_HOST NEW_HOST]");
+  }
   ::prctl(PR_SET_TIMERSLACK, 1);  // Or every delay would be up to 50 microseconds longer.
   sockaddr_in address = loopback_address(arguments[1], arguments[2]);
-  Proxy proxy(loopback_address("127.0.0.1", arguments[3]), arguments[0] == "rpc");
+  Proxy proxy(loopback_address("127.0.0.1", arguments[3]), dialect_of(arguments));
   std::thread(&Proxy::accept_from, &proxy, listen_at(address)).detach();
 
   // Reading from std::cin flushes std::cout.
