@@ -4,12 +4,12 @@
 #include <pwd.h>
 
 #include <cerrno>
-#include <charconv>
 #include <map>
 #include <mutex>
 #include <vector>
 
 #include "base/fork.h"
+#include "base/number_in.h"
 
 namespace howdah {
 namespace {
@@ -47,10 +47,7 @@ std::optional<id_t> number_of(const std::string& name,
     return look_up(key.c_str(), rest...);
   };
   if (const auto& known = cached<id_t>(name, by_name, field)) return known;
-  id_t number = 0;
-  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  return error == std::errc() && end == name.data() + name.size() ? std::optional(number)
-                                                                  : std::nullopt;
+  return number_in<id_t>(name);
 }
 
 }  // namespace

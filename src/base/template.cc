@@ -1,10 +1,10 @@
 #include "base/template.h"
 
 #include <algorithm>
-#include <charconv>
 #include <iterator>
 
 #include "base/error.h"
+#include "base/number_in.h"
 #include "base/time.h"
 
 namespace howdah {
@@ -101,12 +101,8 @@ Template::Part Template::stamp_part(std::string_view inside) const {
   if (inside == "time") return {.source = Source::time};
   if (inside == "counter") return {.source = Source::counter};
   if (constexpr std::string_view padded = "counter:"; inside.starts_with(padded)) {
-    const std::string_view digits = inside.substr(padded.size());
-    std::size_t width = 0;
-    const auto [end, problem] = std::from_chars(digits.begin(), digits.end(), width);
-    if (problem == std::errc() && end == digits.end() && width <= max_counter_width) {
-      return {.source = Source::counter, .width = width};
-    }
+    const auto width = number_in<std::size_t>(inside.substr(padded.size()));
+    if (width && *width <= max_counter_width) return {.source = Source::counter, .width = *width};
   }
   fail(ErrorCode::usage,
        "{}: <{}> is unknown; use <counter>, <counter:WIDTH> (up to {}), <date> or <time>", text_,

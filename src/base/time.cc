@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <ctime>
@@ -10,6 +9,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/number_in.h"
 #include "base/text.h"
 
 namespace howdah {
@@ -40,11 +40,10 @@ std::optional<double> take_term(std::string_view& text) {
   const std::string_view name = text.substr(0, text.find_first_of(digits));
   text.remove_prefix(name.size());
 
-  double count = 0;
-  const auto [end, problem] = std::from_chars(number.begin(), number.end(), count);
+  const std::optional<double> count = number_in<double>(number);
   const auto* unit = std::ranges::find(units, trim(name), &Unit::name);
-  if (problem != std::errc() || end != number.end() || unit == units.end()) return std::nullopt;
-  return count * static_cast<double>(unit->length.count());
+  if (!count || unit == units.end()) return std::nullopt;
+  return *count * static_cast<double>(unit->length.count());
 }
 
 }  // namespace

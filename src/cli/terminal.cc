@@ -4,7 +4,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/environment.h"
+#include "base/text.h"
 
 namespace howdah::cli {
 
@@ -24,6 +27,16 @@ std::size_t terminal_width(int fd) {
 
 std::string styled(std::string_view text, std::string_view style, bool color) {
   return color ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string(text);
+}
+
+std::string terminal_safe_lines(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("\t\n"), text.size());
+    safe.append(terminal_safe(text.substr(0, end))).append(text.substr(end, 1));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return safe;
 }
 
 }  // namespace howdah::cli

@@ -19,4 +19,7 @@ std::size_t terminal_width(int fd);
 /// `text` in a style such as "1" (bold) or "36" (cyan), if `color`.
 std::string styled(std::string_view text, std::string_view style, bool color);
 
+/// As `terminal_safe`, but tabs and line ends stay.
+std::string terminal_safe_lines(std::string_view text);
+
 }  // namespace howdah::cli

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstring>
 #include <memory>
 
 #include "base/detached.h"
+#include "base/number_in.h"
 
 namespace howdah::net {
 namespace {
@@ -56,9 +56,9 @@ std::optional<Endpoint> parse_endpoint(std::string_view text, std::uint16_t defa
   if (endpoint.host.empty()) return std::nullopt;
   const std::string_view rest = text.substr(endpoint.host.size() + (bracketed ? 2 : 0));
   if (rest.empty()) return endpoint;
-  const char* const last = rest.data() + rest.size();
-  const auto [stop, error] = std::from_chars(rest.data() + 1, last, endpoint.port);
-  if (!rest.starts_with(':') || error != std::errc() || stop != last) return std::nullopt;
+  const auto port = number_in<std::uint16_t>(rest.substr(1));
+  if (!rest.starts_with(':') || !port) return std::nullopt;
+  endpoint.port = *port;
   return endpoint;
 }
 

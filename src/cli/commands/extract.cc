@@ -7,19 +7,15 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/invocation.h"
+#include "cli/terminal.h"
 #include "connection/connections.h"
 #include "ops/table/options.h"
 
 namespace howdah::cli {
 namespace {
 
-/// Keeps tabs and line ends, and escapes whatever else could steer the terminal.
 void show(std::string_view text, Output& out) {
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\t\n"), text.size());
-    out.buffer().append(terminal_safe(text.substr(0, end))).append(text.substr(end, 1));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
+  out.buffer() += terminal_safe_lines(text);
   out.flush();
 }
 

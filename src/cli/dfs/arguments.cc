@@ -1,8 +1,8 @@
 #include "cli/dfs/arguments.h"
 
 #include <algorithm>
-#include <charconv>
 
+#include "base/number_in.h"
 #include "base/text.h"
 #include "cli/dfs/errors.h"
 
@@ -78,13 +78,9 @@ std::string Arguments::take_last() {
 
 std::optional<std::int64_t> parse_number(std::string_view text, unsigned bits) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  std::int64_t number = 0;
-  const char* const end = std::to_address(text.end());
-  const auto [stop, failure] = std::from_chars(std::to_address(text.begin()), end, number);
+  const std::optional<std::int64_t> number = number_in<std::int64_t>(text);
   const std::int64_t most = std::numeric_limits<std::int64_t>::max() >> (64U - bits);
-  if (failure != std::errc() || stop != end || number > most || number < -most - 1) {
-    return std::nullopt;
-  }
+  if (!number || *number > most || *number < -most - 1) return std::nullopt;
   return number;
 }
 

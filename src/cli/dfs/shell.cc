@@ -8,25 +8,14 @@
 
 #include "base/descriptor.h"
 #include "base/environment.h"
-#include "base/text.h"
 #include "base/time.h"
+#include "cli/terminal.h"
 
 namespace howdah::cli::dfs {
 namespace {
 
 constexpr std::size_t calls_ahead = 128;
 constexpr std::size_t transfers_at_once = 16;
-
-/// Leaves tabs and line ends, which are the commands' own.
-std::string for_terminal(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\t\n"), text.size());
-    safe.append(terminal_safe(text.substr(0, end))).append(text.substr(end, 1));
-    text.remove_prefix(std::min(end + 1, text.size()));
-  }
-  return safe;
-}
 
 bool logs_info() {
   const std::string logger = environment_variable("HADOOP_ROOT_LOGGER").value_or("");
@@ -139,7 +128,7 @@ void Shell::send(std::string_view bytes) {
 void Shell::print(std::string_view text) {
   if (!is_in_turn()) return in_turn([this, kept = std::string(text)] { print(kept); });
   if (reader_has_gone_ && !changes_) throw_cancelled();
-  out_.write(is_terminal_ ? for_terminal(text) : text);
+  out_.write(is_terminal_ ? terminal_safe_lines(text) : text);
 }
 
 void Shell::print_data(std::string_view bytes) {
@@ -152,7 +141,7 @@ void Shell::print_data(std::string_view bytes) {
 void Shell::note(std::string_view text) {
   if (!is_in_turn()) return in_turn([this, kept = std::string(text)] { note(kept); });
   std::string line = secrets_.hide(text);
-  if (::isatty(STDERR_FILENO) == 1) line = for_terminal(line);
+  if (::isatty(STDERR_FILENO) == 1) line = terminal_safe_lines(line);
   const CleanupScope cleanup;
   // The last flush reports a failure of standard output. One of standard error cannot be.
   std::ignore = attempt([&] { out_.flush(); });

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <string>
 
+#include "base/number_in.h"
 #include "base/text.h"
 
 namespace howdah::hadoop {
@@ -14,10 +14,7 @@ namespace {
 template <class Number, class... Base>
 std::optional<Number> number(std::string_view text, Base... base) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base...);
-  if (error != std::errc() || end != text.end()) return std::nullopt;
-  return value;
+  return number_in<Number>(text, base...);
 }
 
 std::optional<std::int64_t> scaled(std::string_view digits, std::int64_t factor) {

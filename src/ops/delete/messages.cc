@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <charconv>
 #include <vector>
 
+#include "base/number_in.h"
 #include "ops/delete/restore.h"
 
 namespace howdah {
@@ -179,13 +179,11 @@ Location location_in(const Client& client, const Message& message, std::string_v
 
 /// 0 if the message has none.
 std::uint64_t trash_id_in(const Message& message) {
-  const std::string_view text = message.header("trash_id").value_or("0");
-  std::uint64_t id = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), id);
-  if (error != std::errc() || end != text.end()) {
+  const auto id = number_in<std::uint64_t>(message.header("trash_id").value_or("0"));
+  if (!id) {
     fail(ErrorCode::bad_input, "its 'trash_id' is no number; give restore the lines of delete");
   }
-  return id;
+  return *id;
 }
 
 /// The reply for a line of `delete` that stands for nothing in the trash; none for any other.

@@ -1,20 +1,12 @@
 #include "rows/text/layout.h"
 
 #include <cctype>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/number_in.h"
 
 namespace howdah::rows {
 namespace {
-
-std::optional<unsigned> parse_code(std::string_view digits, int base) {
-  unsigned code = 0;
-  const char* const end = digits.data() + digits.size();
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end goes with it.
-  const auto [stop, error] = std::from_chars(digits.data(), end, code, base);
-  return error == std::errc() && stop == end ? std::optional(code) : std::nullopt;
-}
 
 char parse_delimiter(std::string_view flag, std::string_view text) {
   std::optional<unsigned> code;
@@ -23,9 +15,9 @@ char parse_delimiter(std::string_view flag, std::string_view text) {
   } else if (text == "\\t" || text == "tab") {
     code = '\t';
   } else if (text.starts_with("\\x") || text.starts_with("\\u")) {
-    code = parse_code(text.substr(2), 16);
+    code = number_in<unsigned>(text.substr(2), 16);
   } else if (text.starts_with('\\')) {
-    code = parse_code(text.substr(1), 8);
+    code = number_in<unsigned>(text.substr(1), 8);
   }
   if (!code || *code == 0 || *code > 0x7f || *code == '"' || *code == '\n' || *code == '\r') {
     fail(ErrorCode::usage,

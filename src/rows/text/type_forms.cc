@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <optional>
 
+#include "base/number_in.h"
 #include "base/text.h"
 #include "rows/bytes/buffer.h"
 #include "rows/types/numbers.h"
@@ -17,14 +17,6 @@ using Outcome = TypeForms::Outcome;
 using Rule = TypeForms::Rule;
 constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
-
-/// Only if it is all of `text`.
-std::optional<int> integer_in(std::string_view text) {
-  int number = 0;
-  const char* const end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
-}
 
 /// Whether `text` is `shape` with a digit for each 0.
 bool has_shape(std::string_view text, std::string_view shape) {
@@ -121,7 +113,7 @@ Outcome read_decimal(std::string_view value, std::string& out) {
   const std::size_t mark = value.find('E');
   if (mark == npos) return Outcome::same;
   const auto exponent =
-      integer_in(value.substr(mark + (value.substr(mark).starts_with("E+") ? 2 : 1)));
+      number_in<int>(value.substr(mark + (value.substr(mark).starts_with("E+") ? 2 : 1)));
   const std::size_t sign = value.starts_with('-') ? 1 : 0;
   std::string figures(value.substr(sign, mark - sign));
   if (figures.size() > 1 && figures[1] != '.') return Outcome::same;

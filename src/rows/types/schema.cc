@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cstdint>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
+#include "base/number_in.h"
 #include "base/text.h"
 
 namespace howdah::rows {
@@ -48,9 +48,9 @@ std::string as_words(std::string_view text) {
 std::optional<std::vector<std::uint32_t>> parse_numbers(std::string_view list) {
   std::vector<std::uint32_t> numbers;
   for (const std::string_view part : split(list, ',')) {
-    const std::string_view digits = trim(part);
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), numbers.emplace_back());
-    if (error != std::errc() || end != digits.end()) return std::nullopt;
+    const auto number = number_in<std::uint32_t>(trim(part));
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
   }
   return numbers;
 }

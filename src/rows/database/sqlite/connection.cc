@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
+#include "base/number_in.h"
 #include "base/shared_library.h"
 #include "rows/database/copy_text.h"
 #include "rows/database/drivers.h"
@@ -70,13 +70,6 @@ ErrorCode code_of(int result, std::string_view message) {
     default:
       return ErrorCode::io;
   }
-}
-
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 /// Whatever size is declared, SQLite's numbers have 64 bits.
