@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from bench.forms import Form
 from bench.jobs import Job, Kind, Option
 from bench.sample_csv import SCHEMA
 from bench.terms import DELETE_GLOB, NULL, TABLE
@@ -33,6 +34,18 @@ def _load(job: Job, options: Mapping[str, Option]) -> Call:
     inputs = sorted(map(str, Path(job.source).iterdir()))
     target = {"dir": job.url + job.target}
     return Call("load", target, {"input-null": NULL, "input": inputs, **options})
+
+
+def _in_a_form(job: Job) -> Call:
+    form = Form.of(job.form)
+    options: dict[str, Option] = {"format": form.format, "dialect": form.dialect}
+    if form.format == "jsonl":
+        options["columns"] = form.columns.split(",")
+    if job.kind == Kind.EXTRACT_FORM:
+        return Call("extract", {"dir": f"file:{job.source}"}, {**options, "output": job.target})
+    options |= {"input": job.source, "file-format": form.file_format, "compress": form.compress}
+    options["sequence-compression"] = form.sequence_compression or False
+    return Call("load", {"dir": f"file:{job.target}"}, options)
 
 
 def _plain_call(job: Job) -> Call:
@@ -70,6 +83,8 @@ def _plain_call(job: Job) -> Call:
         case Kind.LOAD:
             options = {"input": job.source, "input-null": NULL, "compress": "gzip"}
             return Call("load", {"dir": local_target}, options)
+        case Kind.EXTRACT_FORM | Kind.LOAD_FORM:
+            return _in_a_form(job)
         case Kind.LOAD_TEXT:
             return _load(job, {})
         case Kind.LOAD_PARQUET:

@@ -25,6 +25,8 @@ class Kind(StrEnum):
     MESSAGES = auto()  #: Each `body` in local JSON Lines, as a line of the file named `sensor`.
     EXTRACT = auto()  #: A local CSV file's rows, in order, to another.
     LOAD = auto()  #: A local CSV file's rows, in any order, to a local directory of gzip files.
+    EXTRACT_FORM = auto()  #: A local file's rows, in order, to another, as `form` says.
+    LOAD_FORM = auto()  #: The reverse, in any order, to a local file or directory.
     LOAD_TEXT = auto()  #: The rows of a local directory of CSV files, to CSV on the cluster.
     LOAD_PARQUET = auto()  #: The same to Parquet with Snappy, typed by sample_csv.SCHEMA.
     EXTRACT_TEXT = auto()  #: The rows of CSV on the cluster, to a local CSV file or directory.
@@ -47,6 +49,8 @@ class Job:
     target: str = ""
     #: For howdah's command, job file and Python, over those that bench.calls gives the kind.
     options: Mapping[str, Option] = field(default_factory=dict)
+    #: A forms.Form as a query. A warm process gets it in place of `url`.
+    form: str = ""
     #: A local file with the same bytes as `source`, for a floor to copy.
     local_copy: str = ""
     #: The seconds after which a command is stopped.
@@ -58,6 +62,7 @@ class Job:
 TABLES_ON_CLUSTER = frozenset(
     {Kind.LOAD_TEXT, Kind.LOAD_PARQUET, Kind.EXTRACT_TEXT, Kind.EXTRACT_PARQUET}
 )
+IN_A_FORM = frozenset({Kind.EXTRACT_FORM, Kind.LOAD_FORM})
 WITH_DATABASE = frozenset({Kind.FROM_DATABASE, Kind.TO_DATABASE})
 ON_STANDARD_INPUT = frozenset({Kind.PIPE, Kind.MESSAGES})
 THROUGH_FSSPEC = frozenset({Kind.FIND, Kind.CAT, Kind.READ_EACH, Kind.RANDOM_READS, Kind.DATASET})
@@ -65,6 +70,7 @@ THROUGH_FSSPEC = frozenset({Kind.FIND, Kind.CAT, Kind.READ_EACH, Kind.RANDOM_REA
 ON_CLUSTER = (
     frozenset(Kind)
     - TABLES_ON_CLUSTER
+    - IN_A_FORM
     - WITH_DATABASE
     - {Kind.INFO, Kind.FILTER, Kind.PIPE, Kind.MESSAGES, Kind.EXTRACT, Kind.LOAD}
     - THROUGH_FSSPEC

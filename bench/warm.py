@@ -10,7 +10,7 @@ from abc import abstractmethod
 
 from bench import processes
 from bench.contestant import Contestant, Failure, Run
-from bench.jobs import Job
+from bench.jobs import IN_A_FORM, Job
 from bench.results import Sample
 
 
@@ -24,7 +24,7 @@ class Warm(Contestant):
 
     def request(self, job: Job) -> list[str]:
         """The fields of a job's line."""
-        return [job.kind, job.url, job.source, job.target]
+        return [job.kind, job.form if job.kind in IN_A_FORM else job.url, job.source, job.target]
 
     def run(self, job: Job) -> Run:
         log = self.stage.scratch / f"{self.name}.log"

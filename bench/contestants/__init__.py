@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from bench.contestant import Contestant
 from bench.contestants import (
     block_probes,
+    codec_command,
     duckdb,
     file_systems,
     floors,
@@ -35,6 +36,7 @@ _ALL: list[type[Contestant]] = [
     rclone.Rclone,
     duckdb.DuckDb,
     spark.Spark,
+    codec_command.CodecCommand,
     floors.Copy,
     floors.SyncedCopy,
     psql.Psql,

@@ -1,7 +1,7 @@
 """DuckDB, in a warm Python."""
 
 from bench.install import from_pypi
-from bench.jobs import Kind
+from bench.jobs import IN_A_FORM, Kind
 from bench.warm import Warm
 
 _VERSION = "2.0.1"
@@ -9,7 +9,7 @@ _VERSION = "2.0.1"
 
 class DuckDb(Warm):
     name = "duckdb"
-    kinds = frozenset({Kind.EXTRACT, Kind.LOAD})
+    kinds = IN_A_FORM | {Kind.EXTRACT, Kind.LOAD}
 
     def install(self) -> str:
         self.server()

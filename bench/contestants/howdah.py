@@ -8,7 +8,7 @@ from dataclasses import astuple
 from bench.calls import call_for
 from bench.contestant import Command
 from bench.contestants.hadoop import shell_arguments
-from bench.jobs import ON_CLUSTER, ON_STANDARD_INPUT, THROUGH_FSSPEC, Job, Kind
+from bench.jobs import IN_A_FORM, ON_CLUSTER, ON_STANDARD_INPUT, THROUGH_FSSPEC, Job, Kind
 from bench.results import Role
 from bench.terms import DELETE_GLOB
 from bench.warm import Warm
@@ -66,7 +66,7 @@ class HowdahJob(HowdahCommand):
 class HowdahApi(Warm):
     name = "howdah-api"
     role = Role.HOWDAH
-    kinds = ON_CLUSTER | {Kind.FILTER}
+    kinds = ON_CLUSTER | IN_A_FORM | {Kind.FILTER}
 
     def install(self) -> str:
         return version()

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from bench.install import from_pypi
-from bench.jobs import TABLES_ON_CLUSTER, WITH_DATABASE
+from bench.jobs import IN_A_FORM, TABLES_ON_CLUSTER, WITH_DATABASE
 from bench.sample_csv import SCHEMA
 from bench.terms import NULL, TABLE
 from bench.warm import Warm
@@ -47,7 +47,7 @@ class Spark(Warm):
     name = "spark"
     compiles = True
     starts_cold = True
-    kinds = TABLES_ON_CLUSTER | WITH_DATABASE
+    kinds = TABLES_ON_CLUSTER | WITH_DATABASE | IN_A_FORM
 
     def install(self) -> str:
         """It is large, so it is fetched only when a row first needs it."""

@@ -6,11 +6,15 @@
 #include <howdah/copy.h>
 #include <howdah/delete.h>
 #include <howdah/info.h>
+#include <howdah/extract.h>
 #include <howdah/list.h>
+#include <howdah/load.h>
 #include <howdah/write.h>
 
 #include <cstdint>
 #include <iostream>
+#include <map>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -43,6 +47,46 @@ std::uint64_t copy_files(const Client& client, const std::string& source,
   return bytes;
 }
 
+/// As bench/forms.py writes it.
+std::map<std::string, std::string> form_of(const Job& job) {
+  std::map<std::string, std::string> form;
+  std::istringstream query(job.url);
+  for (std::string key; std::getline(query, key, '=');) std::getline(query, form[key], '&');
+  return form;
+}
+
+template <class Options>
+Options row_options(const std::string& path, std::map<std::string, std::string>& form) {
+  Options options;
+  options.path = "file:" + path;
+  options.dialect = form["dialect"];
+  if (form["format"] == "tsv") options.format = howdah::RowFormat::tsv;
+  if (form["format"] != "jsonl") return options;
+  options.format = howdah::RowFormat::jsonl;
+  std::istringstream names(form["columns"]);
+  for (std::string name; std::getline(names, name, ',');) options.columns.push_back(name);
+  return options;
+}
+
+std::uint64_t extract_form(const Client& client, const Job& job) {
+  auto form = form_of(job);
+  auto options = row_options<howdah::ExtractOptions>(job.source, form);
+  options.output = job.target;
+  return howdah::extract(client, options).rows;
+}
+
+std::uint64_t load_form(const Client& client, const Job& job) {
+  auto form = form_of(job);
+  auto options = row_options<howdah::LoadOptions>(job.target, form);
+  options.inputs = {job.source};
+  options.file_format = form["file_format"];
+  options.compress = form["compress"];
+  if (form["sequence_compression"] == "record") {
+    options.sequence_compression = howdah::SequenceCompression::record;
+  }
+  return howdah::load(client, options).rows;
+}
+
 std::uint64_t perform(const Client& client, const Job& job, const std::string& glob) {
   if (job.kind == "list" || job.kind == "walk") {
     return count_files(client, job.url + job.source, job.kind == "walk");
@@ -73,6 +117,8 @@ std::uint64_t perform(const Client& client, const Job& job, const std::string& g
   if (job.kind == "put_files") {
     return copy_files(client, "file:" + job.source, job.url + job.target);
   }
+  if (job.kind == "extract_form") return extract_form(client, job);
+  if (job.kind == "load_form") return load_form(client, job);
   throw std::invalid_argument("unknown job " + job.kind);
 }
 

@@ -18,6 +18,7 @@ from bench.workloads import (
     transfers,
     web,
     wide,
+    wide_rows,
 )
 
 #: In running order. Neighbours with the same profile share a cluster.
@@ -32,6 +33,7 @@ ROWS: Mapping[str, Row] = {
     "8": Row([rows.Extract]),
     "9": Row([rows.Load]),
     "10": tables.ROW,
+    "wide-rows": wide_rows.ROW,
     "11": databases.ROW,
     "14": python.ROW,
     "15-webhdfs": web.ROW,

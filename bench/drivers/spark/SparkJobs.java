@@ -3,7 +3,20 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.Map;
+import org.apache.hadoop.io.LongWritable;
+import org.apache.hadoop.io.NullWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.hadoop.mapred.FileInputFormat;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.SequenceFileInputFormat;
+import org.apache.hadoop.mapred.SequenceFileOutputFormat;
+import org.apache.hadoop.mapred.TextInputFormat;
+import org.apache.hadoop.mapred.TextOutputFormat;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.DataFrameReader;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -63,8 +76,58 @@ public final class SparkJobs {
       case "extract_parquet" -> writeCsv(spark.read().parquet(url + source), "file:" + target);
       case "from_database" -> fromDatabase(source, url + target);
       case "to_database" -> toDatabase(url + source, target);
+      case "extract_form" -> extractLines(form(url), "file:" + source, "file:" + target);
+      case "load_form" -> loadLines(form(url), "file:" + source, "file:" + target);
       default -> throw new IllegalArgumentException(kind);
     }
+  }
+
+  private static Map<String, String> form(String query) {
+    Map<String, String> form = new HashMap<>();
+    for (String pair : query.split("&")) {
+      form.put(pair.split("=")[0], pair.split("=")[1]);
+    }
+    return form;
+  }
+
+  /** Lines pass without being parsed, which is Spark's quickest way and less than howdah does. */
+  private void extractLines(Map<String, String> form, String source, String target) {
+    if (form.get("file_format").equals("text")) {
+      spark.read().text(source).write().text(target);
+      return;
+    }
+    // Of a key and a value, TextOutputFormat leaves out the one that is a NullWritable.
+    records(source, SequenceFileInputFormat.class, NullWritable.class)
+        .saveAsHadoopFile(target, NullWritable.class, Text.class, TextOutputFormat.class);
+  }
+
+  private void loadLines(Map<String, String> form, String source, String target) {
+    String codec = form.get("compress");
+    if (form.get("file_format").equals("text")) {
+      spark.read().text(source).write().option("compression", codec).text(target);
+      return;
+    }
+    var conf = new JobConf(spark.sparkContext().hadoopConfiguration());
+    if (!codec.equals("none")) {
+      SequenceFileOutputFormat.setOutputCompressorClass(
+          conf, new CompressionCodecFactory(conf).getCodecClassByName(codec));
+      conf.set(
+          "mapreduce.output.fileoutputformat.compress.type",
+          form.get("sequence_compression").toUpperCase());
+    }
+    records(source, TextInputFormat.class, LongWritable.class)
+        .saveAsHadoopFile(
+            target, LongWritable.class, Text.class, SequenceFileOutputFormat.class, conf);
+  }
+
+  @SuppressWarnings({"rawtypes", "unchecked"})
+  private JavaPairRDD<?, ?> records(String path, Class format, Class key) {
+    var conf = new JobConf(spark.sparkContext().hadoopConfiguration());
+    // Reading an RDD insists on this class for local files.
+    conf.set("fs.file.impl", "org.apache.hadoop.fs.LocalFileSystem");
+    conf.setBoolean("fs.file.impl.disable.cache", true);
+    FileInputFormat.setInputPaths(conf, path);
+    return new JavaSparkContext(spark.sparkContext()).hadoopRDD(conf, format, key, Text.class);
   }
 
   /** One range of ids for each core. */
