@@ -27,9 +27,12 @@ class Decoder final : public Source {
   std::size_t read(std::span<char> buffer) override {
     while (given_ == decoded_.size()) {
       const std::string_view text = source_->peek(std::size_t{64} << 10);
-      if (text.empty()) return 0;
       decoded_.recycle();
       given_ = 0;
+      if (text.empty()) {
+        recoder_.finish(decoded_);
+        break;
+      }
       const std::size_t taken = recoder_.convert(text, decoded_);
       if (taken == 0) recoder_.refuse();
       source_->skip(taken);
@@ -78,6 +81,14 @@ std::size_t Recoder::convert(std::string_view text, Buffer& out) {
     if (error == EILSEQ || (error == 0 && altered > 0)) refuse();
   }
   return text.size() - left;
+}
+
+void Recoder::finish(Buffer& out) {
+  std::size_t room = padding;
+  char* const start = out.room(room);
+  char* next = start;
+  if (iconv(converter_, nullptr, nullptr, &next, &room) != 0) refuse();
+  out.grow(next - start);
 }
 
 void Recoder::refuse() const {

@@ -23,6 +23,8 @@ class Recoder {
   /// Appends `text` converted, and returns how much of it was taken: all but a last character that
   /// is not whole yet.
   std::size_t convert(std::string_view text, Buffer& out);
+  /// At the end: appends a letter that was held back in case an accent followed.
+  void finish(Buffer& out);
   [[noreturn]] void refuse() const;
 
  private:
