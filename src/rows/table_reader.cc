@@ -30,7 +30,9 @@ void check_syntax(Lookahead& text, const std::string& name, const ReadOptions& o
   if (syntax == Syntax::quoted) {
     check_delimiter(text, name, options.delimiter_check == DelimiterCheck::user);
   }
-  if (syntax == Syntax::escaped && options.header) check_tsv_header(text, name);
+  if (syntax == Syntax::escaped && (options.header || options.columns.empty())) {
+    check_tsv(text, name, options.header);
+  }
   if (syntax == Syntax::json && options.columns.empty()) check_json_lines(text, name);
 }
 

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 JSONL = ["--format", "jsonl"]
@@ -54,6 +56,17 @@ def test_what_a_dialect_cannot_hold_is_an_error(howdah, local, dialect, value, c
     result = howdah("load", local.url("t"), *JSONL, "--dialect", dialect, stdin=rows, status=1)
     assert f"line 2: the value in column 'v' {cause}" in result.stderr
     assert local.tree() == []
+
+
+@pytest.mark.parametrize(
+    ("dialect", "delimiter", "null"), [("hive", "\1", "\\N"), ("sqoop1", ",", "null")]
+)
+def test_a_file_with_escapes_is_told_how_to_be_read(howdah, local, dialect, delimiter, null):
+    path = local.write("a", f"1|{null}\n2|a\\|b\\\\c\\n\n".replace("|", delimiter))
+    advice = howdah("extract", path, "--dialect", dialect, status=1).stderr
+    options = shlex.split(advice.partition("escapes, give ")[2])
+    rows = howdah.ok("extract", path, *options, *JSONL).lines
+    assert rows == [["1", None], ["2", f"a{delimiter}b\\c\n"]]
 
 
 @pytest.mark.parametrize(

@@ -95,6 +95,8 @@ JSONL = ["--format", "jsonl"]
         ('{"a":1}\n{"a":1,"a":2}\n', JSONL, "line 2: the key 'a' comes twice"),
         ("k,v\n1,a\n", ["--format", "tsv", "--header"], "give --format csv --delimiter ','"),
         ("k;v\n1;a\n", ["--format", "tsv", "--header"], "give --format csv --delimiter ';'"),
+        ("1,a\n2,b\n", ["--format", "tsv"], "give --format csv --delimiter ','"),
+        pytest.param(("field;" * 20_000 + "\n") * 2, [], "seem to be separated by ';'", id="wide"),
         ('"k"\t"v"\n1\t"a"\n', ["--format", "tsv", "--header"], "the names are in quotes"),
         ('[{"a":1},{"a":2}]', JSONL, "this is one JSON array"),
         ('[\n  {"a":1},\n  {"a":2}\n]\n', JSONL, "this is one JSON array"),
@@ -102,6 +104,10 @@ JSONL = ["--format", "jsonl"]
         *(
             (f'{{"a":1}}\n{line}\n', JSONL, "line 2: jsonl needs one whole JSON object or array")
             for line in ['{"a":1', '{"a":01}', '{"a":[tru]}', '{"a":1}{"a":2}', "1", "[" * 9999]
+        ),
+        *(
+            (f'{{"a":1}}\n{line}\n', JSONL, "line 2: jsonl needs one whole JSON object or array")
+            for line in ['{"a":"b":"c"}', '{"a":"b"x}', '{"a":"b" "c"}', '{"a":"\t"}', '{"a"x:1}']
         ),
     ],
     ids=lambda value: str(value)[:30],
@@ -130,6 +136,12 @@ def test_wrong_usage(howdah, local, options, message):
     assert local.tree() == []
 
 
+@pytest.mark.parametrize(("encoding", "letter"), [("cp1255", "\u05d1"), ("cp1258", "a")])
+def test_a_last_letter_that_could_take_an_accent_is_kept(howdah, local, encoding, letter):
+    howdah.ok("load", local.url("t"), "--encoding", encoding, stdin=f"1,{letter}".encode(encoding))
+    assert parts(local) == [f"1,{letter}\n".encode()]
+
+
 def test_one_column_that_looks_like_several_is_read_back(howdah, local):
     howdah.ok("load", local.url("t"), "--delimiter", ",", stdin="a;b\n\nc;d\n")
     assert howdah.ok("extract", local.url("t"), *JSONL).lines == [["a;b"], [None], ["c;d"]]
@@ -139,6 +151,9 @@ def test_one_column_that_looks_like_several_is_read_back(howdah, local):
     ("data", "options", "rows"),
     [
         ("k,v\n1,a\n", ["--format", "tsv", "--header", "--delimiter", "\\t"], [["1,a"]]),
+        ("1,a\n2,b\n", ["--format", "tsv", "--columns", "v"], [["1,a"], ["2,b"]]),
+        ("a, b\nc\n", ["--format", "tsv"], [["a, b"], ["c"]]),
+        ('[ "a" , "" ,"é"]\n["\\n","b" ,"" ]', JSONL, [["a", "", "é"], ["\n", "b", ""]]),
         ("[[1],{}]", [*JSONL, "--columns", "a,b"], [["[1]", "{}"]]),
         ("[[1],2]", JSONL, [["[1]", "2"]]),
         ("[[1]]\n[[2]]", JSONL, [["[1]"], ["[2]"]]),

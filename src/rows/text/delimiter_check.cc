@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "rows/text/chunker.h"
 #include "rows/text/parser.h"
 #include "rows/text/scanner.h"
 
@@ -52,19 +53,24 @@ bool fits_better(std::string_view sample, char delimiter, std::size_t comma_widt
          (width > comma_width || (delimiter == ';' && has_only_decimal_commas(sample)));
 }
 
-/// The first lines of `text`, of which the last may be cut short.
+std::string_view first_line(std::string_view text) {
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
+/// The first lines of `text`, of which the last may be cut short. The first is whole, unless it is
+/// very long.
 Buffer sample_of(Lookahead& text) {
-  Buffer start(text.peek(sample_size).substr(0, sample_size));
-  if (start.size() < sample_size && !start.view().ends_with('\n')) start.append("\n");
+  constexpr std::size_t max_size = std::size_t{4} << 20;
+  std::size_t size = sample_size;
+  const auto sample = [&] { return text.peek(size).substr(0, size); };
+  while (size < max_size && first_line(sample()).size() == size) size *= 4;
+  Buffer start(sample());
+  if (start.size() < size && !start.view().ends_with('\n')) start.append("\n");
   return start;
 }
 
 std::string_view without_blank_lines(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of("\r\n"), text.size()));
-}
-
-std::string_view first_line(std::string_view text) {
-  return text.substr(0, text.find_first_of("\r\n"));
 }
 
 }  // namespace
@@ -107,7 +113,7 @@ void check_delimiter(Lookahead& text, const std::string& name, bool is_users_fil
   }
 }
 
-void check_tsv_header(Lookahead& text, const std::string& name) {
+void check_tsv(Lookahead& text, const std::string& name, bool has_header) {
   const Buffer start = sample_of(text);
   const std::string_view sample = without_blank_lines(start.view());
   const auto is_quoted = [](std::string_view field) {
@@ -119,12 +125,14 @@ void check_tsv_header(Lookahead& text, const std::string& name) {
          name, sign, delimiter_name(delimiter));
   };
   const std::vector<std::string_view> names = split(first_line(sample), '\t');
+  // Without a header, one line says too little, and all must agree.
+  const bool may_be_csv = names.size() == 1 && (has_header || count_lines(sample) > 1);
   for (const char delimiter : std::string_view(",;|")) {
-    if (names.size() == 1 && even_width(sample, delimiter, 2) > 1) {
+    if (may_be_csv && even_width(sample, delimiter, has_header ? 2 : sample_rows) > 1) {
       refuse(fmt::format("the fields seem to be separated by '{}'", delimiter), delimiter);
     }
   }
-  if (!names.empty() && std::ranges::all_of(names, is_quoted)) {
+  if (has_header && !names.empty() && std::ranges::all_of(names, is_quoted)) {
     refuse("the names are in quotes, which tsv keeps as text", '\t');
   }
 }
@@ -137,7 +145,7 @@ void check_json_lines(Lookahead& text, const std::string& name) {
   const bool starts_with_row = inside.starts_with('{') || inside.starts_with('[');
   const std::string_view before_last = trim(sample.substr(0, sample.size() - 1));
   const bool may_end_with_row =
-      start.size() == sample_size || before_last.ends_with('}') || before_last.ends_with(']');
+      start.size() >= sample_size || before_last.ends_with('}') || before_last.ends_with(']');
   const std::string_view line = trim(first_line(sample));
   if (starts_with_row && may_end_with_row && (line == "[" || line == sample)) {
     fail(ErrorCode::bad_input,

@@ -17,8 +17,8 @@ namespace howdah::rows {
 /// always read.
 void check_delimiter(Lookahead& text, const std::string& name, bool is_users_file);
 
-/// For tsv with a header, where no delimiter was given. Throws `bad_input` if it seems to be csv.
-void check_tsv_header(Lookahead& text, const std::string& name);
+/// For tsv, where no delimiter was given. Throws `bad_input` if it seems to be csv.
+void check_tsv(Lookahead& text, const std::string& name, bool has_header);
 
 /// For jsonl whose columns were not named. Throws `bad_input` if it is one array that holds the
 /// rows.

@@ -76,7 +76,7 @@ class QuotedFields {
   HWY_INLINE char* write(std::span<const Value> row, char* out) const {
     const Bytes delimiter = repeated(delimiter_);
     const Bytes quote = repeated('"');
-    if (HWY_UNLIKELY(could_mislead(row))) {
+    if (HWY_UNLIKELY(could_mislead(row, out))) {
       out = write_quoted(row.front().text(), out);
       *out++ = delimiter_;
       row = row.subspan(1);
@@ -98,13 +98,13 @@ class QuotedFields {
  private:
   /// Whether, at the start of a file and without quotes, the first value would be taken for a byte
   /// order mark, or for several columns with another delimiter.
-  static bool could_mislead(std::span<const Value> row) {
+  HWY_INLINE static bool could_mislead(std::span<const Value> row, char* scratch) {
     if (row.front().is_null()) return false;
     const std::string_view text = row.front().text();
+    static_assert(other_delimiters == ";\t|\x01", "the others must be control characters");
     return text.starts_with(byte_order_mark) ||
-           (row.size() == 1 && std::ranges::any_of(other_delimiters, [&](char delimiter) {
-              return text.contains(delimiter);
-            }));
+           (row.size() == 1 && copy_and_check(text, scratch, repeated(';'), repeated('|')) &&
+            text.find_first_of(other_delimiters) != std::string_view::npos);
   }
 
   [[nodiscard]] bool needs_quotes(std::string_view text) const {

@@ -23,12 +23,16 @@ bool is_number(std::string_view text) { return is_json_literal(Type::decimal, te
 
 /// simdjson checks only what is visited, so nested values are visited too.
 // NOLINTNEXTLINE(misc-no-recursion): the depth is limited.
-Value read_value(json::value value) {
+Value read_value(json::value value, bool has_escapes = true) {
   constexpr int max_depth = 500;
   if (value.current_depth() > max_depth) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
   std::string_view text;
   const json::json_type type = value.type();
-  if (type == json::json_type::string) {
+  if (type == json::json_type::string && !has_escapes) {
+    const std::string_view token = value.raw_json_token();
+    value.get_raw_json_string().value();
+    text = token.substr(1, token.rfind('"') - 1);
+  } else if (type == json::json_type::string) {
     text = value.get_string();
   } else if (type == json::json_type::object) {
     json::object object = value.get_object();
@@ -56,13 +60,15 @@ void read_line(json::parser& parser, std::string_view line, std::size_t offset, 
                auto element) {
   try {
     json::document document = parser.iterate(line.data(), line.size(), line.size() + padding);
+    const bool has_escapes = line.contains('\\');
     if (document.type() == json::json_type::object) {
       for (json::field field : document.get_object()) {
-        const std::string_view key = field.unescaped_key();
-        member(key, read_value(field.value()));
+        const std::string_view key =
+            has_escapes ? field.unescaped_key().value() : field.escaped_key();
+        member(key, read_value(field.value(), has_escapes));
       }
     } else {
-      for (auto value : document.get_array()) element(read_value(value.value()));
+      for (auto value : document.get_array()) element(read_value(value.value(), has_escapes));
     }
     if (!document.at_end()) throw simdjson::simdjson_error(simdjson::TRAILING_CONTENT);
   } catch (const simdjson::simdjson_error& error) {

@@ -13,28 +13,33 @@
 namespace howdah::rows {
 namespace {
 
-/// Text is parsed in windows small enough for their values to stay in the CPU's cache.
-constexpr std::size_t window_size = std::size_t{8} << 10;
-
-std::size_t longest_window(std::string_view text) { return std::min(window_size, text.size()); }
+/// Text is parsed in windows small enough for their values to stay in the CPU's cache. Those of a
+/// wide table are larger, since a target that works column by column needs a few rows at once.
+std::size_t window_size(std::string_view text, std::size_t width) {
+  constexpr std::size_t usual = std::size_t{8} << 10;
+  constexpr std::size_t most = std::size_t{64} << 10;
+  return std::min(std::clamp(width * 64, usual, most), text.size());
+}
 
 /// The separators of a text, a window at a time.
 class Windows {
  public:
-  Windows(const Layout& layout, std::string_view text)
+  Windows(const Layout& layout, std::string_view text, std::size_t width)
       : text_(text),
+        size_(window_size(text, width)),
         scanner_(layout),
-        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(longest_window(text) + padding)) {}
+        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(size_ + padding)) {}
 
   [[nodiscard]] bool more() const { return scanned_ < text_.size(); }
   std::span<const std::uint32_t> next() {
-    const std::size_t from = std::exchange(scanned_, scanned_ + window_size);
+    const std::size_t from = std::exchange(scanned_, scanned_ + size_);
     return {offsets_.get(),
             scanner_.find_separators(text_.substr(0, scanned_), from, offsets_.get())};
   }
 
  private:
   std::string_view text_;
+  std::size_t size_;
   Scanner scanner_;
   std::unique_ptr<std::uint32_t[]> offsets_;
   std::size_t scanned_ = 0;
@@ -47,11 +52,11 @@ class DelimitedParser {
         width_(width),
         text_(text),
         decoder_(text, layout.delimiter),
-        values_(std::make_unique_for_overwrite<Value[]>(longest_window(text) + width)),
-        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(longest_window(text))) {}
+        values_(std::make_unique_for_overwrite<Value[]>(window_size(text, width) + width)),
+        offsets_(std::make_unique_for_overwrite<std::uint32_t[]>(window_size(text, width))) {}
 
   Parsed parse(std::uint64_t limit, const BatchSink& sink) {
-    Windows windows(layout_, text_);
+    Windows windows(layout_, text_, width_);
     std::uint64_t total = 0;
     while (windows.more() && total < limit) {
       const std::size_t first = row_start_;
@@ -130,6 +135,16 @@ class DelimitedParser {
       throw BadRow(row_start_,
                    "the line has no fields but is not empty; remove its spaces or quotes");
     }
+    const auto ends_in_escape = [](const std::string& field) { return field.ends_with('\\'); };
+    const bool is_plain = layout_.syntax == Syntax::hive || layout_.syntax == Syntax::sqoop1;
+    if (is_plain && fields.size() > width_ && std::ranges::any_of(fields, ends_in_escape)) {
+      throw BadRow(
+          row_start_,
+          fmt::format("the row has {} fields, and the rows before it have {}; if it was "
+                      "written with backslash escapes, give --dialect tsv "
+                      "--stored-delimiter '{}' --null '{}'",
+                      fields.size(), width_, delimiter_name(layout_.delimiter), layout_.null_text));
+    }
     refuse_width(row_start_, fields.size(), width_);
   }
 
@@ -175,7 +190,7 @@ FirstRow parse_first_row(const Layout& layout, std::string_view text) {
   FieldDecoder decoder(text, layout.delimiter);
   FirstRow row;
   std::size_t start = 0;
-  for (Windows windows(layout, text); windows.more();) {
+  for (Windows windows(layout, text, 1); windows.more();) {
     for (const std::size_t end : windows.next()) {
       if (row.fields.size() == max_columns) refuse_too_many_columns();
       const std::string_view field = text.substr(start, end - start);
