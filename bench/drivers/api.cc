@@ -5,8 +5,8 @@
 #include <howdah/client.h>
 #include <howdah/copy.h>
 #include <howdah/delete.h>
-#include <howdah/info.h>
 #include <howdah/extract.h>
+#include <howdah/info.h>
 #include <howdah/list.h>
 #include <howdah/load.h>
 #include <howdah/write.h>

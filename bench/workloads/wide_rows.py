@@ -10,11 +10,10 @@ from typing import Literal
 
 import duckdb
 
-from bench.contestant import Contestant, Run
+from bench.contestant import Run
 from bench.contestants.howdah import INTERFACES
 from bench.forms import Form
 from bench.jobs import Job, Kind
-from bench.results import Role
 from bench.sample_tables import QUOTED, REQUESTS, SHORT, WIDE, Table
 from bench.stage import Stage
 from bench.targets import MB, STREAMING_MEMORY, Faster
@@ -58,6 +57,7 @@ class Reshaping(Workload):
     def __init__(self, case: Case, stage: Stage) -> None:
         super().__init__(stage)
         self.case = case
+        self.entrants = INTERFACES | {case.peer}
         self.form = replace(case.form, columns=",".join(case.table.names))
         self._size = stage.size(case.megabytes * MB, MB // 10)
         self._name = f"{case.table.name.replace(' ', '-')}-{self._size}"
@@ -73,10 +73,6 @@ class Reshaping(Workload):
     @abstractmethod
     def expect_rows(self, files: list[Path]) -> None:
         """Raises Failure unless these hold the expected rows."""
-
-    def admits(self, contestant: Contestant) -> bool:
-        is_ours = contestant.role == Role.HOWDAH and self.kind in contestant.kinds
-        return is_ours or contestant.name == self.case.peer
 
     def prepare(self) -> Job:
         target = self.stage.local_target()

@@ -12,6 +12,7 @@
 #include "rows/bytes/binary_input.h"
 #include "rows/bytes/codec.h"
 #include "rows/bytes/magic.h"
+#include "rows/bytes/short_stream.h"
 
 namespace howdah::rows {
 namespace {
@@ -75,6 +76,14 @@ class DeflateCompressor final : public Compressor {
   std::uint32_t checksum_ = 1;
 };
 
+void make_stream(std::string_view bytes, Buffer& out) {
+  if (append_short_stream(bytes, IGZIP_ZLIB, out)) return;
+  out.append(zlib_magic);
+  make_frame(bytes, out);
+  out.append(final_block);
+  append_number(isal_adler32(1, c_bytes(bytes), bytes.size()), out);
+}
+
 class DeflateSource final : public StreamSource {
  public:
   DeflateSource(std::unique_ptr<Source> file, const std::string& name)
@@ -115,6 +124,7 @@ const Codec& deflate_codec() {
                            .class_name = "org.apache.hadoop.io.compress.DefaultCodec",
                            .make_frame = make_frame,
                            .start = start_as<DeflateCompressor>,
+                           .make_stream = make_stream,
                            .decompress = open_as<DeflateSource>};
   return codec;
 }

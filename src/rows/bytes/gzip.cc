@@ -12,6 +12,7 @@
 #include "rows/bytes/binary_input.h"
 #include "rows/bytes/codec.h"
 #include "rows/bytes/magic.h"
+#include "rows/bytes/short_stream.h"
 
 namespace howdah::rows {
 namespace {
@@ -110,8 +111,11 @@ const Codec& gzip_codec() {
       .make_frame = [](std::string_view bytes,
                        Buffer& out) { append_member(continued_header, bytes, out); },
       .start = start_as<GzipCompressor>,
-      .make_stream = [](std::string_view bytes,
-                        Buffer& out) { append_member(plain_header, bytes, out); },
+      .make_stream =
+          [](std::string_view bytes, Buffer& out) {
+            if (!append_short_stream(bytes, IGZIP_GZIP, out))
+              append_member(plain_header, bytes, out);
+          },
       .decompress = open_as<GzipSource>};
   return codec;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -41,5 +42,18 @@ class HeadStart {
   std::shared_ptr<Lookahead> source_;
   Future<void> started_;
 };
+
+/// A part of a file that decodes without the others.
+struct StoredPart {
+  /// Null after the last.
+  std::unique_ptr<Source> content;
+  /// What it holds until then.
+  std::size_t size = 0;
+};
+using NextPart = std::move_only_function<StoredPart()>;
+
+/// The contents of the parts in order, of which the next few get a head start. An error waits for
+/// its turn, behind the bytes before it. `next_part` outlives the parts.
+std::unique_ptr<Source> join_parts(NextPart next_part);
 
 }  // namespace howdah::rows

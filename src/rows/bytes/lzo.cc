@@ -13,10 +13,12 @@
 #include <isa-l/igzip_lib.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "base/error.h"
 #include "rows/bytes/binary_input.h"
 #include "rows/bytes/blocks.h"
+#include "rows/bytes/head_start.h"
 #include "rows/bytes/magic.h"
 
 namespace howdah::rows {
@@ -87,19 +89,77 @@ class LzopCompressor final : public Compressor {
   ByteSink out_;
 };
 
-class LzopSource final : public PieceSource {
+struct Checksums {
+  std::optional<std::uint32_t> adler;
+  std::optional<std::uint32_t> crc;
+};
+
+struct LzopBlock {
+  std::size_t size = 0;
+  Checksums raw_sums;
+  Checksums stored_sums;
+  Buffer stored;
+};
+
+/// The content of a few blocks.
+class LzopPart final : public PieceSource {
  public:
-  LzopSource(std::unique_ptr<Source> file, const std::string& name)
+  /// `file` is for errors.
+  LzopPart(std::vector<LzopBlock> blocks, const BinaryInput& file)
+      : blocks_(std::move(blocks)), file_(file) {}
+
+ private:
+  std::string_view next_piece() override {
+    if (next_ == blocks_.size()) return {};
+    const LzopBlock& block = blocks_[next_++];
+    const std::size_t size = block.size;
+    std::string_view bytes = block.stored.view();
+    verify(block.stored_sums, bytes);
+    if (bytes.size() < size) {
+      if (unpack(bytes, {raw_.room(size), size}) != size) file_.damaged("a block does not decode");
+      bytes = {raw_.data(), size};
+    }
+    verify(block.raw_sums, bytes);
+    return bytes;
+  }
+
+  void verify(const Checksums& sums, std::string_view bytes) const {
+    if ((sums.adler && *sums.adler != adler(bytes)) || (sums.crc && *sums.crc != crc(bytes))) {
+      file_.damaged("its checksum is wrong");
+    }
+  }
+
+  std::vector<LzopBlock> blocks_;
+  const BinaryInput& file_;
+  std::size_t next_ = 0;
+  Buffer raw_;
+};
+
+class LzopParts {
+ public:
+  LzopParts(std::unique_ptr<Source> file, const std::string& name)
       : input_(std::move(file), name, "lzop") {
     read_header();
   }
 
- private:
-  struct Checksums {
-    std::optional<std::uint32_t> adler;
-    std::optional<std::uint32_t> crc;
-  };
+  StoredPart operator()() {
+    constexpr std::size_t part_size = std::size_t{500} << 10;
+    constexpr std::size_t max_blocks = 64;
+    std::vector<LzopBlock> blocks;
+    std::size_t total = 0;
+    while (!ended_ && total < part_size && blocks.size() < max_blocks) {
+      if (const std::size_t size = input_.number<std::uint32_t>()) {
+        total += blocks.emplace_back(read_block(size)).size;
+        continue;
+      }
+      ended_ = input_.at_end();
+      if (!ended_) read_header();
+    }
+    if (blocks.empty()) return {};
+    return {.content = std::make_unique<LzopPart>(std::move(blocks), input_), .size = total};
+  }
 
+ private:
   void read_header() {
     input_.expect_start(lzop_magic);
     input_.take(lzop_magic.size());
@@ -125,43 +185,23 @@ class LzopSource final : public PieceSource {
     return sums;
   }
 
-  void verify(const Checksums& sums, std::string_view bytes) const {
-    if ((sums.adler && *sums.adler != adler(bytes)) || (sums.crc && *sums.crc != crc(bytes))) {
-      input_.damaged("its checksum is wrong");
-    }
-  }
-
-  std::string_view next_piece() override {
-    while (!ended_) {
-      if (const std::size_t size = input_.number<std::uint32_t>()) return read_block(size);
-      ended_ = input_.at_end();
-      if (!ended_) read_header();
-    }
-    return {};
-  }
-
-  std::string_view read_block(std::size_t size) {
+  LzopBlock read_block(std::size_t size) {
     const std::size_t stored_size = input_.number<std::uint32_t>();
     if (size > max_chunk_bytes || stored_size > size) input_.damaged("a block's size is wrong");
-    const bool is_packed = stored_size < size;
-    const Checksums raw_sums = read_checksums(raw_adler, raw_crc);
-    const Checksums stored_sums =
-        is_packed ? read_checksums(stored_adler, stored_crc) : Checksums();
-    std::string_view bytes = input_.take(stored_size);
-    verify(stored_sums, bytes);
-    if (is_packed) {
-      if (unpack(bytes, {raw_.room(size), size}) != size) input_.damaged("a block does not decode");
-      bytes = {raw_.data(), size};
-    }
-    verify(raw_sums, bytes);
-    return bytes;
+    LzopBlock block{.size = size, .raw_sums = read_checksums(raw_adler, raw_crc)};
+    if (stored_size < size) block.stored_sums = read_checksums(stored_adler, stored_crc);
+    block.stored.append(input_.take(stored_size));
+    return block;
   }
 
   BinaryInput input_;
   std::uint32_t flags_ = 0;
   bool ended_ = false;
-  Buffer raw_;
 };
+
+std::unique_ptr<Source> open_lzop(std::unique_ptr<Source> file, const std::string& name) {
+  return join_parts(LzopParts(std::move(file), name));
+}
 
 }  // namespace
 
@@ -179,7 +219,7 @@ const Codec& lzop_codec() {
                            .class_name = "com.hadoop.compression.lzo.LzopCodec",
                            .make_frame = make_lzop_frame,
                            .start = start_as<LzopCompressor>,
-                           .decompress = open_as<LzopSource>};
+                           .decompress = open_lzop};
   return codec;
 }
 

@@ -1,7 +1,7 @@
 #include "rows/sequence/rows.h"
 
-#include <algorithm>
-#include <deque>
+#include <optional>
+#include <utility>
 
 #include "rows/bytes/head_start.h"
 #include "rows/text/scanner.h"
@@ -98,75 +98,34 @@ class GroupText final : public Source {
   std::optional<std::string_view> row_;
 };
 
-class SequenceText final : public Source {
+class Groups {
  public:
-  SequenceText(std::unique_ptr<RecordReader> records, std::string name, Layout layout)
+  Groups(std::unique_ptr<RecordReader> records, std::string name, Layout layout)
       : records_(std::move(records)),
         name_(std::move(name)),
         layout_(std::move(layout)),
         shape_(shape_of(records_->header(), name_)) {}
 
-  std::size_t read(std::span<char> buffer) override {
-    while (current_ || next_group()) {
-      if (const std::size_t got = current_->read(buffer)) return got;
-      current_.reset();
-    }
-    return 0;
+  StoredPart operator()() {
+    std::unique_ptr<RecordGroup> group = records_->next();
+    if (!group) return {};
+    const std::size_t size = group->stored_size();
+    return {.content = std::make_unique<GroupText>(std::move(group), shape_, name_, layout_),
+            .size = size};
   }
 
  private:
-  struct Waiting {
-    HeadStart text;
-    std::size_t stored_size;
-  };
-
-  bool next_group() {
-    look_ahead();
-    if (waiting_.empty()) {
-      unwrap(outcome_);
-      return false;
-    }
-    current_ = waiting_.front().text.take();
-    stored_size_ -= waiting_.front().stored_size;
-    waiting_.pop_front();
-    return true;
-  }
-
-  /// An error waits for its turn, behind the rows before it.
-  void look_ahead() {
-    constexpr std::size_t max_stored = std::size_t{16} << 20;
-    window_ = std::min(window_ + 1, 2 * head_start_threads());
-    while (records_ && waiting_.size() < window_ && stored_size_ < max_stored) {
-      std::unique_ptr<RecordGroup> group;
-      outcome_ = attempt([&] { group = records_->next(); });
-      if (!group) return records_.reset();
-      const std::size_t size = group->stored_size();
-      stored_size_ += size;
-      waiting_.push_back(
-          {.text = HeadStart(std::make_unique<GroupText>(std::move(group), shape_, name_, layout_)),
-           .stored_size = size});
-      if (waiting_.size() > 1) waiting_.back().text.start(pool_);
-    }
-  }
-
   std::unique_ptr<RecordReader> records_;
   std::string name_;
   Layout layout_;
   RowShape shape_;
-  Result<void> outcome_;
-  std::deque<Waiting> waiting_;
-  /// It grows with what has been read, so a file that is only opened holds little.
-  std::size_t window_ = 0;
-  std::size_t stored_size_ = 0;
-  std::shared_ptr<Source> current_;
-  WorkerPool pool_{head_start_threads()};
 };
 
 }  // namespace
 
 std::unique_ptr<Source> sequence_text(std::unique_ptr<RecordReader> records,
                                       const std::string& name, const Layout& layout) {
-  return std::make_unique<SequenceText>(std::move(records), name, layout);
+  return join_parts(Groups(std::move(records), name, layout));
 }
 
 std::unique_ptr<Source> sequence_text(std::unique_ptr<Source> file, const std::string& name,

@@ -83,7 +83,15 @@ class ReadAhead final : public Source {
 }  // namespace
 
 std::unique_ptr<Source> stream_from(const FileRange& range, std::uint64_t offset) {
-  return std::make_unique<ReadAhead>(range, offset);
+  if (!range.is_local) return std::make_unique<ReadAhead>(range, offset);
+  return make_source([file = range.file, offset](std::span<char> buffer) mutable -> std::size_t {
+    if (offset >= file->size()) return 0;
+    buffer = buffer.first(std::min<std::uint64_t>(buffer.size(), file->size() - offset));
+    file->read(offset, buffer);
+    offset += buffer.size();
+    workload.bytes.advance(buffer.size());
+    return buffer.size();
+  });
 }
 
 }  // namespace howdah::rows

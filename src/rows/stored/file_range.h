@@ -20,6 +20,8 @@ struct FileRange {
   std::string name;
   std::uint64_t offset = 0;
   std::uint64_t length = 0;
+  /// The kernel reads ahead of a local file, so nothing else has to.
+  bool is_local = false;
 
   [[nodiscard]] std::uint64_t end() const { return offset + length; }
 };

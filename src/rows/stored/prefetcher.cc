@@ -7,6 +7,7 @@
 #include "rows/stored/formats.h"
 #include "rows/stored/stretch.h"
 #include "rows/stored/text_piece.h"
+#include "store/local/local_store.h"
 
 namespace howdah::rows {
 namespace {
@@ -116,8 +117,11 @@ OpenedFile open_file(Store& store, const StoredFile& file, const Piece& piece,
                      const ReadOptions& options) {
   const Allowance allowance(file.listed_size());
   const auto reader = std::make_shared<StartedReader>(file.open(store), allowance.stored);
-  FileRange range = range_of(
-      piece, file, {.file = reader, .name = store.url(file.path), .length = reader->size()});
+  FileRange range = range_of(piece, file,
+                             {.file = reader,
+                              .name = store.url(file.path),
+                              .length = reader->size(),
+                              .is_local = is_local(store)});
   const std::string_view head = reader->start().substr(0, sniffed_size);
   if (file.from && (*file.from > 0 || reader->size() != file.listed_size())) {
     const FileRange stretch{.file = reader,

@@ -1,0 +1,71 @@
+#include "rows/bytes/head_start.h"
+
+#include <deque>
+
+#include "base/error.h"
+
+namespace howdah::rows {
+namespace {
+
+class JoinedParts final : public Source {
+ public:
+  explicit JoinedParts(NextPart next_part) : next_part_(std::move(next_part)) {}
+
+  std::size_t read(std::span<char> buffer) override {
+    while (current_ || take_next()) {
+      if (const std::size_t got = current_->read(buffer)) return got;
+      current_.reset();
+    }
+    return 0;
+  }
+
+ private:
+  struct Waiting {
+    HeadStart content;
+    std::size_t stored_size;
+  };
+
+  bool take_next() {
+    look_ahead();
+    if (waiting_.empty()) {
+      unwrap(outcome_);
+      return false;
+    }
+    current_ = waiting_.front().content.take();
+    stored_size_ -= waiting_.front().stored_size;
+    waiting_.pop_front();
+    return true;
+  }
+
+  void look_ahead() {
+    constexpr std::size_t max_stored = std::size_t{16} << 20;
+    window_ = std::min(window_ + 1, 2 * head_start_threads());
+    while (!ended_ && waiting_.size() < window_ && stored_size_ < max_stored) {
+      StoredPart part;
+      outcome_ = attempt([&] { part = next_part_(); });
+      ended_ = !part.content;
+      if (ended_) return;
+      stored_size_ += part.size;
+      waiting_.push_back({.content = HeadStart(std::move(part.content)), .stored_size = part.size});
+      if (waiting_.size() > 1) waiting_.back().content.start(pool_);
+    }
+  }
+
+  NextPart next_part_;
+  bool ended_ = false;
+  Result<void> outcome_;
+  std::deque<Waiting> waiting_;
+  /// It grows with what has been read, so a file that is only opened holds little.
+  std::size_t window_ = 0;
+  std::size_t stored_size_ = 0;
+  std::shared_ptr<Source> current_;
+  WorkerPool pool_{head_start_threads()};
+};
+
+}  // namespace
+
+std::unique_ptr<Source> join_parts(NextPart next_part) {
+  return std::make_unique<JoinedParts>(std::move(next_part));
+}
+
+}  // namespace howdah::rows
