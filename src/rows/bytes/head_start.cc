@@ -14,7 +14,7 @@ class JoinedParts final : public Source {
   std::size_t read(std::span<char> buffer) override {
     while (current_ || take_next()) {
       if (const std::size_t got = current_->read(buffer)) return got;
-      current_.reset();
+      spare_ = std::exchange(current_, nullptr)->spare();
     }
     return 0;
   }
@@ -46,7 +46,8 @@ class JoinedParts final : public Source {
       ended_ = !part.content;
       if (ended_) return;
       stored_size_ += part.size;
-      waiting_.push_back({.content = HeadStart(std::move(part.content)), .stored_size = part.size});
+      waiting_.push_back({.content = HeadStart(std::move(part.content), std::move(spare_)),
+                          .stored_size = part.size});
       if (waiting_.size() > 1) waiting_.back().content.start(pool_);
     }
   }
@@ -58,11 +59,31 @@ class JoinedParts final : public Source {
   /// It grows with what has been read, so a file that is only opened holds little.
   std::size_t window_ = 0;
   std::size_t stored_size_ = 0;
-  std::shared_ptr<Source> current_;
+  std::shared_ptr<HeadStart::Content> current_;
+  Buffer spare_;
   WorkerPool pool_{head_start_threads()};
 };
 
 }  // namespace
+
+void HeadStart::Content::make_head() {
+  constexpr std::size_t head_bytes = std::size_t{1280} << 10;
+  if (has_head_) return;
+  head_.truncate(0);
+  head_.room(head_bytes);
+  while (!ended_ && head_.size() < head_bytes) {
+    const std::size_t got = source_->read({head_.data() + head_.size(), head_bytes - head_.size()});
+    head_.grow(got);
+    ended_ = got == 0;
+  }
+  has_head_ = true;
+}
+
+std::size_t HeadStart::Content::read(std::span<char> buffer) {
+  const std::size_t got = head_.view().copy(buffer.data(), buffer.size(), given_);
+  given_ += got;
+  return got > 0 || ended_ ? got : source_->read(buffer);
+}
 
 std::unique_ptr<Source> join_parts(NextPart next_part) {
   return std::make_unique<JoinedParts>(std::move(next_part));

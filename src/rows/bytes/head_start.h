@@ -21,25 +21,42 @@ inline std::size_t head_start_threads() {
 /// The rest is made as it is read, so memory is bounded however far the source expands.
 class HeadStart {
  public:
+  class Content final : public Source {
+   public:
+    Content(std::unique_ptr<Source> source, Buffer head)
+        : source_(std::move(source)), head_(std::move(head)) {}
+
+    /// Does nothing the second time.
+    void make_head();
+    std::size_t read(std::span<char> buffer) override;
+    /// Once all has been read. Fresh memory costs about as much as a quick codec does.
+    Buffer spare() { return std::move(head_); }
+
+   private:
+    std::unique_ptr<Source> source_;
+    Buffer head_;
+    bool has_head_ = false;
+    bool ended_ = false;
+    std::size_t given_ = 0;
+  };
+
   HeadStart() = default;
-  explicit HeadStart(std::unique_ptr<Source> source)
-      : source_(std::make_shared<Lookahead>(std::move(source))) {}
+  explicit HeadStart(std::unique_ptr<Source> source, Buffer spare = {})
+      : content_(std::make_shared<Content>(std::move(source), std::move(spare))) {}
 
   void start(WorkerPool& pool) {
-    started_ = pool.submit([source = source_] { source->peek(head_bytes); });
+    started_ = pool.submit([content = content_] { content->make_head(); });
   }
 
   /// Call once. Throws what making the first bytes threw.
-  std::shared_ptr<Source> take() {
+  std::shared_ptr<Content> take() {
     if (started_.valid()) started_.get();
-    source_->peek(head_bytes);
-    return std::move(source_);
+    content_->make_head();
+    return std::move(content_);
   }
 
  private:
-  static constexpr std::size_t head_bytes = std::size_t{1280} << 10;
-
-  std::shared_ptr<Lookahead> source_;
+  std::shared_ptr<Content> content_;
   Future<void> started_;
 };
 
