@@ -3,6 +3,7 @@
 import subprocess
 import zlib
 from abc import abstractmethod
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -47,6 +48,8 @@ class Case:
     table: Table = REQUESTS
     peer: str = "duckdb"
     megabytes: int = 32
+    #: All run the same code once it has started, so most cases have only the command.
+    interfaces: Set[str] = frozenset({"howdah"})
 
 
 class Reshaping(Workload):
@@ -57,7 +60,7 @@ class Reshaping(Workload):
     def __init__(self, case: Case, stage: Stage) -> None:
         super().__init__(stage)
         self.case = case
-        self.entrants = INTERFACES | {case.peer}
+        self.entrants = {*case.interfaces, case.peer}
         self.form = replace(case.form, columns=",".join(case.table.names))
         self._size = stage.size(case.megabytes * MB, MB // 10)
         self._name = f"{case.table.name.replace(' ', '-')}-{self._size}"
@@ -172,12 +175,16 @@ _SHAPES = {WIDE: 32, SHORT: 12, QUOTED: 32}
 _CASES = [
     *(Case(f"{table.name} rows", table=table, megabytes=size) for table, size in _SHAPES.items()),
     *(
-        Case(f"{table.name} rows in Parquet", _PARQUET, table, megabytes=size)
+        Case(
+            f"{table.name} rows in Parquet", _PARQUET, table, megabytes=size, interfaces=INTERFACES
+        )
         for table, size in _SHAPES.items()
     ),
-    *(Case(f"as {name}", Form(format=name)) for name in ("tsv", "jsonl")),
+    Case("as tsv", Form(format="tsv")),
+    Case("as jsonl", Form(format="jsonl"), interfaces=INTERFACES),
     *(Case(f"dialect {name}", Form(dialect=name)) for name in ("tsv", "hive", "sqoop1", "sqoop2")),
-    *(Case(name, Form(compress=name)) for name in ("gzip", "zstd")),
+    Case("gzip", Form(compress="gzip")),
+    Case("zstd", Form(compress="zstd"), interfaces=INTERFACES),
     *(Case(name, Form(compress=name), peer="spark") for name in ("deflate", "snappy", "lz4")),
     Case("bzip2", Form(compress="bzip2"), peer="codec-command", megabytes=8),
     Case("lzop", Form(compress="lzop"), peer="codec-command"),
