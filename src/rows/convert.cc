@@ -17,6 +17,16 @@ namespace {
 constexpr std::size_t max_threads = 16;
 /// While a lot that may grow past this is in work, no other is read.
 constexpr std::size_t heavy_lot = std::size_t{4} << 20;
+/// Past the first few, a thread starts only if the lots of all would then weigh no more than this.
+constexpr std::size_t lots_weight = std::size_t{20} << 20;
+constexpr std::size_t min_threads = 3;
+/// What a pack may hold for a column, whatever its values.
+constexpr std::size_t column_weight = 1024;
+
+std::size_t most_threads(const ConvertOptions& options) {
+  // One more than the cores, since one is often waiting for its turn or for I/O.
+  return std::min(options.threads > 0 ? options.threads : available_cores() + 1, max_threads);
+}
 
 /// The bad rows of a lot whose turn has not come. With too many, it has to start again in its turn.
 struct HeldRejects {
@@ -37,15 +47,7 @@ class Converter {
       : source_(source), packer_(packer), options_(options), sink_(sink) {}
 
   std::uint64_t run() {
-    // One more than the cores, since one is often waiting for its turn or for I/O.
-    const std::size_t wanted = options_.threads > 0 ? options_.threads : available_cores() + 1;
-    const std::size_t threads = std::min(wanted, max_threads);
-    WorkerPool pool(threads);
-    for (std::size_t i = 0; i < threads; ++i) {
-      pool.submit([this] { work(); }).then([this](Result<void> end) {
-        if (!end) finish(std::move(end));
-      });
-    }
+    start_thread();
     std::unique_lock lock(mutex_);
     wait(changed_, lock, [this] { return outcome_.has_value(); });
     unwrap(*outcome_);
@@ -53,6 +55,21 @@ class Converter {
   }
 
  private:
+  void start_thread() {
+    ++threads_;
+    pool_.submit([this] { work(); }).then([this](Result<void> end) {
+      if (!end) finish(std::move(end));
+    });
+  }
+
+  /// While reading, after a lot of this weight.
+  void consider_another_thread(std::size_t weight) {
+    weight = std::min(weight, heavy_lot) + (source_.columns().count * column_weight);
+    heaviest_ = std::max(heaviest_, weight);
+    const bool has_room = threads_ < min_threads || (threads_ + 1) * heaviest_ <= lots_weight;
+    if (threads_ < most_threads_ && has_room) start_thread();
+  }
+
   void work() {
     std::unique_ptr<Lot> lot;
     const std::unique_ptr<Pack> pack = packer_.make_pack();
@@ -67,7 +84,9 @@ class Converter {
         return;
       }
       const Lot::Extent extent = lot->extent();
-      const bool is_heavy = extent.bytes + (extent.rows * packer_.row_overhead()) >= heavy_lot;
+      const std::size_t weight = extent.bytes + (extent.rows * packer_.row_overhead());
+      consider_another_thread(weight);
+      const bool is_heavy = weight >= heavy_lot;
       if (!is_heavy) reading.unlock();
       if (!pack_and_give(*lot, *pack, ticket)) return;
       pack->clear();
@@ -140,10 +159,13 @@ class Converter {
   const ConvertOptions& options_;
   const PackSink& sink_;
   const std::stop_token caller_ = current_stop_token();
+  const std::size_t most_threads_ = most_threads(options_);
 
   std::mutex read_mutex_;
   std::uint64_t tickets_ = 0;
   bool read_all_ = false;
+  std::size_t threads_ = 0;
+  std::size_t heaviest_ = 0;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -151,6 +173,7 @@ class Converter {
   /// Changed only by the thread whose turn it is.
   std::uint64_t rows_ = 0;
   std::optional<Result<void>> outcome_;
+  WorkerPool pool_{most_threads_};
 };
 
 }  // namespace

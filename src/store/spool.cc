@@ -1,15 +1,12 @@
 #include "store/spool.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 
-#include "base/environment.h"
 #include "base/error.h"
-#include "base/path.h"
+#include "store/temporary_file.h"
 
 namespace howdah {
 namespace {
@@ -53,15 +50,7 @@ void Spool::read(std::uint64_t begin, std::uint64_t end, const ByteSink& sink) c
 }
 
 void Spool::spill(std::string_view text) {
-  if (!file_.is_open()) {
-    std::string directory = environment_variable("TMPDIR").value_or("");
-    if (directory.empty()) directory = "/tmp";
-    name_ = fmt::format("a temporary file in {} (TMPDIR chooses the place)", directory);
-    std::string path = join_path(directory, "howdah-XXXXXX");
-    file_ = Descriptor(::mkostemp(path.data(), O_CLOEXEC));
-    if (!file_.is_open()) fail_on(name_);
-    ::unlink(path.c_str());
-  }
+  if (!file_.is_open()) file_ = open_temporary_file(name_);
   if (::lseek(file_.get(), static_cast<off_t>(on_disk_), SEEK_SET) < 0) fail_on(name_);
   write_all(file_.get(), text, name_);
   on_disk_ += text.size();

@@ -13,6 +13,7 @@
 #include "ops/table/stored_format.h"
 #include "rows/convert.h"
 #include "rows/stored/stored.h"
+#include "store/lookups.h"
 
 namespace howdah {
 namespace {
@@ -83,7 +84,8 @@ void load_parquet(const Client& client, const LoadOptions& options, Loader& load
   for (const std::string& name : options.inputs) {
     Location file = client.connections().resolve(as_local_path(name), Intent::read);
     local = std::move(file.store);
-    files.push_back({.path = std::move(file.path)});
+    // Its size tells how many may be opened ahead.
+    files.push_back({.path = file.path, .entry = stat_if_any(*local, file.path)});
   }
   loader.write(*rows::open_stored(*local, std::move(files), {.columns = options.columns}),
                std::nullopt);

@@ -74,9 +74,9 @@ struct ColumnChunk {
   std::uint64_t length = 0;
   /// Nulls included.
   std::uint64_t values = 0;
+  std::uint64_t uncompressed_length = 0;
 
   // The rest is only written.
-  std::uint64_t uncompressed_length = 0;
   /// Of the first page, if that is a dictionary.
   std::uint64_t dictionary_length = 0;
   std::int32_t indexed_pages = 0;

@@ -25,8 +25,9 @@ class ChunkBytes {
   virtual Result<std::string_view> peek(std::size_t count) = 0;
   /// Takes bytes that `peek` has shown.
   virtual void skip(std::size_t count) = 0;
-  /// Says that what `peek` has shown is no longer looked at.
-  virtual Result<void> release() = 0;
+  /// Gives `page`, or a copy of it, to be decoded until the next page is kept. Unless that is a
+  /// part of what `peek` has shown, those bytes are let go.
+  virtual Result<std::string_view> keep(std::string_view page) = 0;
 };
 
 /// Values of one physical type, without nulls. Those of int96, bytes and fixed are views.
@@ -57,6 +58,8 @@ class ChunkDecoder {
   /// A whole dictionary, or up to `entries` of a data page; fewer where they are likely to come to
   /// more than `bytes`.
   virtual Result<Run> next(std::size_t entries, std::size_t bytes) = 0;
+  /// Whether `next` starts with unpacking a page.
+  [[nodiscard]] virtual bool needs_page() const = 0;
 };
 
 /// Thread-safe.
@@ -82,7 +85,7 @@ class PageMaker {
 
 /// Thread-safe.
 struct Library {
-  static constexpr ModuleName module{.name = "parquet", .revision = 1, .purpose = "Parquet files"};
+  static constexpr ModuleName module{.name = "parquet", .revision = 2, .purpose = "Parquet files"};
 
   virtual ~Library() = default;
   /// `footer` is without the length and the magic that follow it.

@@ -18,6 +18,9 @@ namespace howdah::rows::parquet {
 
 namespace pq = ::parquet;
 
+/// For the pages that are read.
+arrow::MemoryPool* page_pool();
+
 std::unique_ptr<ParsedFile> parse_footer(std::string_view footer);
 /// `pages` reads `bytes`.
 std::unique_ptr<ChunkDecoder> make_chunk_decoder(const pq::ColumnDescriptor& column,

@@ -69,20 +69,40 @@ class ArrowDecoder final : public ChunkDecoder {
   Result<Run> next(std::size_t entries, std::size_t bytes) override {
     return attempt_reading([&] {
       while (left_ == 0) {
+        if (page_ && page_->type() == pq::PageType::DICTIONARY_PAGE) forget_dictionary();
         page_ = pages_->NextPage();
         if (!page_) return Run{};
-        // The stored bytes are read-only, so such a page has been decompressed.
-        if (page_->buffer()->is_mutable()) unwrap(bytes_.release());
         if (page_->type() == pq::PageType::DICTIONARY_PAGE) return read_dictionary();
-        start_page();
+        start_page(keep_page());
       }
       return read_data(static_cast<int>(std::min({entries, left_, (bytes / entry_size_) + 1})));
     });
   }
 
+  [[nodiscard]] bool needs_page() const override { return left_ == 0; }
+
  private:
+  /// Arrow would keep the memory that it has decompressed the page into.
+  void free_page() {
+    auto* const buffer = dynamic_cast<arrow::ResizableBuffer*>(page_->buffer().get());
+    if (buffer != nullptr) PARQUET_THROW_NOT_OK(buffer->Resize(0, /*shrink_to_fit=*/true));
+  }
+
+  void forget_dictionary() {
+    free_page();
+    decoded_ = Buffer();
+    converted_ = Buffer();
+  }
+
+  std::span<const std::uint8_t> keep_page() {
+    const std::string_view page(*page_->buffer());
+    const std::string_view kept = unwrap(bytes_.keep(page));
+    if (kept.data() != page.data()) free_page();
+    return {reinterpret_cast<const std::uint8_t*>(kept.data()), kept.size()};
+  }
+
   void start_values(pq::Encoding::type encoding, int count, std::span<const std::uint8_t> body) {
-    arrow::MemoryPool* const pool = arrow::system_memory_pool();
+    arrow::MemoryPool* const pool = page_pool();
     indices_ = nullptr;
     if (encoding == pq::Encoding::RLE_DICTIONARY || encoding == pq::Encoding::PLAIN_DICTIONARY) {
       auto decoder = pq::MakeDictDecoder<pq::Int32Type>(nullptr, pool);
@@ -106,8 +126,7 @@ class ArrowDecoder final : public ChunkDecoder {
             .values = read_values(count)};
   }
 
-  void start_page() {
-    std::span body(page_->data(), page_->size());
+  void start_page(std::span<const std::uint8_t> body) {
     if (page_->type() == pq::PageType::DATA_PAGE) {
       const auto& page = static_cast<const pq::DataPageV1&>(*page_);
       repetitions_.start(page, page.repetition_level_encoding(), body);

@@ -108,7 +108,8 @@ ColumnChunk describe(const pq::ColumnChunkMetaData& chunk) {
   }
   return {.offset = static_cast<std::uint64_t>(offset),
           .length = static_cast<std::uint64_t>(chunk.total_compressed_size()),
-          .values = static_cast<std::uint64_t>(chunk.num_values())};
+          .values = static_cast<std::uint64_t>(chunk.num_values()),
+          .uncompressed_length = static_cast<std::uint64_t>(chunk.total_uncompressed_size())};
 }
 
 class ArrowFile final : public ParsedFile {
@@ -152,7 +153,7 @@ class ArrowFile final : public ParsedFile {
   }
 
  private:
-  pq::ReaderProperties properties_{arrow::system_memory_pool()};
+  pq::ReaderProperties properties_{page_pool()};
   std::shared_ptr<pq::FileMetaData> metadata_;
   Footer footer_;
 };

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <vector>
+#include <span>
 
 #include "rows/parquet/read/open_file.h"
 #include "rows/parquet/read/slice.h"
@@ -27,7 +27,11 @@ class LeafReader final : public SliceReader {
 
   /// `file` and `field` must outlive this.
   LeafReader(OpenFile& file, const Field& field, Place place)
-      : file_(file), text_(file.footer(), field), place_(place) {}
+      : file_(file),
+        text_(file.footer(), field),
+        place_(place),
+        page_place_(file.shelf()),
+        dictionary_place_(file.shelf()) {}
 
   [[nodiscard]] const ColumnType& type() const { return text_.type(); }
   Slice read(std::size_t weight) override;
@@ -35,21 +39,27 @@ class LeafReader final : public SliceReader {
  private:
   /// Nothing at the end of the last chunk.
   std::optional<Run> next_run(std::size_t weight);
+  [[nodiscard]] std::size_t likely_page_size() const;
   void take_dictionary(const Run& run);
   void end_chunk();
   void append(const Run& run, Slice& slice);
+  void copy_entries(std::span<Cell> cells, std::size_t bytes, Buffer& text) const;
 
   OpenFile& file_;
   ValueText text_;
   Place place_;
+  Shelf::Place page_place_;
+  Shelf::Place dictionary_place_;
 
   /// Which of the file's `groups()` is being read, and the rows that it has given.
   std::size_t group_ = 0;
   std::uint64_t rows_ = 0;
   std::unique_ptr<ChunkBytes> bytes_;
   std::unique_ptr<ChunkDecoder> decoder_;
+  /// The text of its entries, and then their cells. Null while they are on the shelf.
   std::shared_ptr<Buffer> dictionary_;
-  std::vector<Cell> entries_;
+  const char* entry_text_ = nullptr;
+  std::span<const Cell> entries_;
   std::size_t longest_entry_ = 0;
   /// A run that did not suit the last slice.
   std::optional<Run> held_;

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <utility>
 
 #include "base/text.h"
 #include "base/workload.h"
+#include "rows/bytes/let_go.h"
 #include "rows/parquet/marks.h"
 
 namespace howdah::rows::parquet {
@@ -16,7 +18,7 @@ constexpr std::size_t trailer_size = sizeof(std::uint32_t) + magic.size();
 constexpr std::size_t usual_footer = std::size_t{64} << 10;
 constexpr std::size_t max_footer = std::size_t{256} << 20;
 /// For the pieces of all columns, and again for chunks that were fetched before their time.
-constexpr std::size_t memory = std::size_t{24} << 20;
+constexpr std::size_t memory = std::size_t{16} << 20;
 constexpr std::size_t min_piece = std::size_t{16} << 10;
 constexpr std::size_t max_piece = std::size_t{2} << 20;
 /// Bytes between chunks that cost less to read than a call does.
@@ -70,8 +72,10 @@ std::uint64_t middle_of(const RowGroup& group, std::uint64_t end) {
 class PieceBytes final : public ChunkBytes {
  public:
   /// `held` is the start of the chunk.
-  PieceBytes(Reader& file, const ColumnChunk& chunk, std::size_t piece_size, Buffer held)
+  PieceBytes(Reader& file, const ColumnChunk& chunk, std::size_t piece_size, Buffer held,
+             Shelf::Place& place)
       : file_(file),
+        place_(place),
         next_(chunk.offset + held.size()),
         end_(chunk.offset + chunk.length),
         piece_size_(piece_size),
@@ -84,9 +88,18 @@ class PieceBytes final : public ChunkBytes {
     });
   }
   void skip(std::size_t count) override { taken_ += count; }
-  Result<void> release() override {
+  Result<std::string_view> keep(std::string_view page) override {
     return attempt([&] {
-      if (taken_ > piece_size_) held_ = Buffer(held_.view().substr(std::exchange(taken_, 0)));
+      const std::string_view kept = place_.keep(page);
+      const std::string_view held = held_.view();
+      const bool is_held = std::less_equal()(held.data(), kept.data()) &&
+                           std::less()(kept.data(), held.data() + held.size());
+      if (!is_held && taken_ > 0 && held.size() > piece_size_) {
+        Buffer rest(held.substr(std::exchange(taken_, 0)));
+        let_go(held);
+        held_ = std::move(rest);
+      }
+      return kept;
     });
   }
 
@@ -104,6 +117,7 @@ class PieceBytes final : public ChunkBytes {
   }
 
   Reader& file_;
+  Shelf::Place& place_;
   std::uint64_t next_;
   std::uint64_t end_;
   std::size_t piece_size_;
@@ -136,7 +150,8 @@ const ColumnChunk& OpenFile::chunk(std::size_t number) const {
   return footer().groups[groups_[number / width_]].chunks[number % width_];
 }
 
-std::unique_ptr<ChunkBytes> OpenFile::bytes_of(std::size_t index, std::size_t column) {
+std::unique_ptr<ChunkBytes> OpenFile::bytes_of(std::size_t index, std::size_t column,
+                                               Shelf::Place& place) {
   const std::size_t number = (index * width_) + column;
   Buffer held;
   if (chunk(number).length <= piece_size_) {
@@ -145,7 +160,7 @@ std::unique_ptr<ChunkBytes> OpenFile::bytes_of(std::size_t index, std::size_t co
     held = std::move(waiting_.extract(number).mapped());
     waiting_bytes_ -= held.size();
   }
-  return std::make_unique<PieceBytes>(*file_, chunk(number), piece_size_, std::move(held));
+  return std::make_unique<PieceBytes>(*file_, chunk(number), piece_size_, std::move(held), place);
 }
 
 void OpenFile::fetch_from(std::size_t first) {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "rows/parquet/library.h"
+#include "rows/parquet/read/shelf.h"
 #include "rows/stored/file_range.h"
 
 namespace howdah::rows::parquet {
@@ -24,8 +25,10 @@ class OpenFile {
   [[nodiscard]] const Footer& footer() const { return parsed_->footer(); }
   /// The numbers of the range's row groups, in order.
   [[nodiscard]] std::span<const std::size_t> groups() const { return groups_; }
-  /// Of the chunk of `groups()[index]`. Ask only once for each. This must outlive the result.
-  std::unique_ptr<ChunkBytes> bytes_of(std::size_t index, std::size_t column);
+  /// Of the chunk of `groups()[index]`. Ask only once for each. This, and `place` for its
+  /// pages, must outlive the result.
+  std::unique_ptr<ChunkBytes> bytes_of(std::size_t index, std::size_t column, Shelf::Place& place);
+  Shelf& shelf() { return shelf_; }
 
  private:
   /// Chunks are numbered through the range's groups.
@@ -38,6 +41,8 @@ class OpenFile {
   std::size_t width_ = 0;
   /// How much of one chunk is read at once.
   std::size_t piece_size_ = 0;
+
+  Shelf shelf_;
 
   std::mutex mutex_;
   std::vector<bool> is_fetched_;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 #include <unordered_set>
 #include <utility>
 #include <vector>
@@ -22,6 +23,8 @@ namespace {
 /// A row group ends at whichever comes first.
 constexpr std::size_t group_memory = std::size_t{32} << 20;
 constexpr std::uint64_t group_rows = std::uint64_t{1} << 20;
+/// What a chunk counts for while the footer waits. It ends a very wide file before that is large.
+constexpr std::size_t chunk_weight = std::size_t{2} << 10;
 
 /// Rows too few for pages of their own, as a pack of a very wide table has, wait for more.
 constexpr std::size_t few_rows = 1024;
@@ -60,7 +63,7 @@ struct Design {
 class ParquetPack final : public Pack {
  public:
   explicit ParquetPack(const Design& design)
-      : design_(design), pages_(design.one_for_each_field<ColumnPage>()) {}
+      : design_(design), pages_(design.one_for_each_field<ColumnPage>()), peaks_(pages_.size()) {}
 
   void add(const Batch& batch) override {
     const std::size_t width = pages_.size();
@@ -81,6 +84,7 @@ class ParquetPack final : public Pack {
   }
 
   void seal() override {
+    note_sizes();
     const std::size_t few_bytes = std::min(few_bytes_per_column * pages_.size(), max_waiting_bytes);
     if (rows_ < few_rows && size() <= few_bytes) return;
     for (ColumnPage& page : pages_) page.seal(maker());
@@ -94,6 +98,14 @@ class ParquetPack final : public Pack {
   }
 
   void clear() override {
+    constexpr std::size_t spare_bytes = std::size_t{1} << 20;
+    // Each page keeps the memory of its largest content, which adds up if that moves about.
+    if (std::ranges::fold_left(peaks_, std::size_t{0}, std::plus()) >
+        peak_ + (peak_ / 2) + spare_bytes) {
+      pages_ = design_.one_for_each_field<ColumnPage>();
+      std::ranges::fill(peaks_, 0);
+      peak_ = 0;
+    }
     for (ColumnPage& page : pages_) page.clear();
     rows_ = 0;
     is_sealed_ = false;
@@ -104,6 +116,7 @@ class ParquetPack final : public Pack {
     for (std::size_t i = 0; i < pages_.size(); ++i)
       pages_[i].values().append(more.pages_[i].values());
     rows_ += more.rows_;
+    note_sizes();
   }
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
@@ -115,8 +128,20 @@ class ParquetPack final : public Pack {
   }
 
  private:
+  void note_sizes() {
+    std::size_t total = 0;
+    for (std::size_t i = 0; i < pages_.size(); ++i) {
+      peaks_[i] = std::max(peaks_[i], pages_[i].values().size());
+      total += pages_[i].values().size();
+    }
+    peak_ = std::max(peak_, total);
+  }
+
   const Design& design_;
   std::vector<ColumnPage> pages_;
+  /// The most that each page has held, and all at once.
+  std::vector<std::size_t> peaks_;
+  std::size_t peak_ = 0;
   std::unique_ptr<PageMaker> maker_;
   std::size_t rows_ = 0;
   bool is_sealed_ = false;
@@ -158,7 +183,8 @@ class ParquetWriter final : public PackWriter {
   }
 
   [[nodiscard]] std::size_t pending_bytes() const override {
-    return total(&ChunkBuilder::size) + waiting_.size();
+    return total(&ChunkBuilder::size) + waiting_.size() +
+           (footer_.groups.size() * chunks_.size() * chunk_weight);
   }
 
  private:
