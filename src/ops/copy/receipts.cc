@@ -34,7 +34,7 @@ constexpr std::size_t max_unlisted = 200'000;
 constexpr std::chrono::days unused_lifetime{90};
 
 std::string cache_directory() {
-  const std::string given = environment_variable("XDG_CACHE_HOME").value_or("");
+  std::string given = environment_variable("XDG_CACHE_HOME").value_or("");
   if (given.starts_with('/')) return given;
   const std::string home = environment_variable("HOME").value_or("");
   return home.starts_with('/') ? join_path(home, ".cache") : "";
