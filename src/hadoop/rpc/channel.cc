@@ -8,6 +8,7 @@
 #include "base/backoff.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "hadoop/rpc/awaited.h"
 #include "hadoop/rpc/remote_error.h"
 
 namespace howdah::hadoop {
@@ -22,6 +23,9 @@ constexpr unsigned max_reconnects = 2;
 /// Once the channel has waited in vain, new calls fail at once for this long, so that the clean-up
 /// after a failure does not sit through the same wait again.
 constexpr auto outage_memory = 1s;
+
+/// After this, a caller leaves the wait for its reply to the channel's thread.
+constexpr auto longest_loan = 100ms;
 
 struct Call {
   Method method;
@@ -45,6 +49,7 @@ using Calls = std::list<Call>;
 }  // namespace
 
 /// The state machine. Everything but `submit` and `current_server` runs on the channel's thread.
+/// Only while that is idle can a caller borrow the connection, for one call: see AwaitedCalls.
 class RpcChannel::Loop {
  public:
   explicit Loop(RpcChannelOptions options)
@@ -59,9 +64,10 @@ class RpcChannel::Loop {
                    .caller = current_stop_token(),
                    .patience = Backoff(10ms, 15s, options_.patience)});
     auto reply = one.front().reply.future();
+    if (AwaitedCalls::here() && borrow_for(one)) return reply;
     const std::scoped_lock lock(mutex_);
     if (stopped_) return reply;
-    if (submitted_.empty()) waker_.wake();
+    if (submitted_.empty()) (is_lent_ ? borrower_waker_ : waker_).wake();
     submitted_.splice(submitted_.end(), one);
     return reply;
   }
@@ -70,10 +76,13 @@ class RpcChannel::Loop {
 
   void run(const std::stop_token& stop) {
     const CancelScope scope(stop);
+    std::unique_lock turn(turn_);
     while (!stop.stop_requested()) {
-      if (auto turn = attempt([this] { take_turn(); }); !turn && !stop.stop_requested()) {
-        on_connection_failure(turn.error());
-      }
+      const Result<void> taken = attempt([&] {
+        if (is_idle() && !has_submitted()) rest(turn);
+        take_turn();
+      });
+      if (!taken && !stop.stop_requested()) on_connection_failure(taken.error());
     }
     {
       const std::scoped_lock lock(mutex_);
@@ -84,6 +93,57 @@ class RpcChannel::Loop {
   }
 
  private:
+  [[nodiscard]] bool is_idle() const {
+    return connection_ && !turned_away_ && in_flight_.empty() && queued_.empty() && paused_.empty();
+  }
+
+  /// A wake-up for them may have been used up by the last wait.
+  bool has_submitted() {
+    const std::scoped_lock lock(mutex_);
+    return !submitted_.empty();
+  }
+
+  /// Waits for calls without watching the socket, so that a borrower's reply wakes only that.
+  void rest(std::unique_lock<std::mutex>& turn) {
+    const Deadline until = next_deadline();
+    turn.unlock();
+    const Result<int> woken = attempt([&] { return wait_ready(-1, 0, until, &waker_); });
+    turn.lock();
+    unwrap(woken);
+    // If the server has hung up meanwhile, that must be seen before a call is put in doubt.
+    if (connection_) receive_replies();
+  }
+
+  /// False if the call was not taken. It then stays in `one`.
+  bool borrow_for(Calls& one) {
+    const std::unique_lock turn(turn_, std::try_to_lock);
+    if (!turn || !is_idle() || !set_lent(true)) return false;
+    const Result<void> done = attempt([&] {
+      receive_replies();
+      queued_.splice(queued_.end(), one);
+      send_queued();
+      if (in_flight_.empty()) return;
+      const Deadline until = std::min(reply_deadline(), Clock::now() + longest_loan);
+      // Cancellation is for the wait on the Future to tell.
+      if (attempt([&] { connection_->wait(until, borrower_waker_); })) receive_replies();
+    });
+    if (!done) on_connection_failure(done.error());
+    if (!set_lent(false) || !is_idle()) waker_.wake();
+    return one.empty();
+  }
+
+  /// False if other calls are waiting, or the channel has stopped. It is then not lent.
+  bool set_lent(bool is_lent) {
+    const std::scoped_lock lock(mutex_);
+    const bool is_free = submitted_.empty() && !stopped_;
+    is_lent_ = is_lent && is_free;
+    return is_free;
+  }
+
+  void receive_replies() {
+    while (auto reply = connection_->receive()) on_reply(*std::move(reply));
+  }
+
   void take_turn() {
     take_submitted();
     resume_paused();
@@ -95,8 +155,10 @@ class RpcChannel::Loop {
       return;
     }
     send_queued();
-    connection_->wait(next_deadline(), waker_);
-    while (auto reply = connection_->receive()) on_reply(*std::move(reply));
+    if (!is_idle() && !(turned_away_ && in_flight_.empty())) {
+      connection_->wait(next_deadline(), waker_);
+      receive_replies();
+    }
 
     const Deadline now = Clock::now();
     if (!in_flight_.empty()) {
@@ -350,12 +412,15 @@ class RpcChannel::Loop {
   const RpcChannelOptions options_;
   const std::string client_id_ = random_bytes(16);
   const Waker waker_;
+  const Waker borrower_waker_;
   std::atomic<std::size_t> server_ = 0;
 
-  std::mutex mutex_;  // Guards the next two.
+  std::mutex mutex_;  // Guards the next three.
   Calls submitted_;
   bool stopped_ = false;
+  bool is_lent_ = false;
 
+  std::mutex turn_;  // Guards all the rest.
   Calls queued_;
   /// In the order sent.
   Calls in_flight_;

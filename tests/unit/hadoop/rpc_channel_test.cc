@@ -1,8 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <future>
 #include <ranges>
+#include <thread>
 
 #include "hadoop/namenode/namenode.h"
+#include "hadoop/rpc/awaited.h"
 #include "support/errors.h"
 #include "unit/hadoop/fake_rpc_server.h"
 
@@ -37,6 +40,21 @@ class Rpc : public testing::Test {
     std::vector<SeenCall> calls{first.next_call()};
     while (first.hears_more()) calls.push_back(first.next_call());
     return calls;
+  }
+
+  /// Leaves `channel` connected to the first server, and idle.
+  void warm_up(RpcChannel& channel) {
+    auto reply = channel.call(question, "");
+    first.reply(first.next_call(), "");
+    reply.get();
+    std::this_thread::sleep_for(5ms);
+  }
+
+  static std::future<std::string> await(RpcChannel& channel, const Method& method) {
+    return std::async(std::launch::async, [&channel, method] {
+      const AwaitedCalls awaited;
+      return channel.call(method, "awaited").get();
+    });
   }
 
   FakeRpcServer first;
@@ -191,6 +209,47 @@ TEST_F(Rpc, CancelledCallIsNeverSent) {
   }();
   EXPECT_FAILS(cancelled, "", reply.get());
   EXPECT_FALSE(first.hears_more());
+}
+
+TEST_F(Rpc, AwaitedCallHoldsUpNoOther) {
+  RpcChannel channel(options());
+  warm_up(channel);
+  auto awaited = await(channel, question);
+  const SeenCall slow = first.next_call();
+  auto other = channel.call(question, "other");
+  first.reply(first.next_call(), "quick");
+  EXPECT_EQ(other.get(), "quick");
+  first.reply(slow, "slow");
+  EXPECT_EQ(awaited.get(), "slow");
+}
+
+TEST_F(Rpc, AwaitedCallFailsOverLikeAnyOther) {
+  for (const bool hangs_up : {false, true}) {
+    RpcChannel channel(options(2));
+    warm_up(channel);
+    auto awaited = await(channel, change);
+    const SeenCall original = first.next_call();
+    if (!hangs_up) first.refuse(original.id, "StandbyException");
+    if (hangs_up) first.hang_up();
+    const SeenCall copy = second.next_call();
+    EXPECT_EQ(copy.id, original.id);
+    second.reply(copy, "done");
+    EXPECT_EQ(awaited.get(), "done");
+    first.hang_up();
+    second.hang_up();
+  }
+}
+
+TEST_F(Rpc, ServerThatLeftWhileIdlePutsNoChangeInDoubt) {
+  RpcChannel one(options());
+  warm_up(one);
+  first.hang_up();
+  RpcChannel other(options());
+  warm_up(other);
+  first.shut_down();
+  std::this_thread::sleep_for(5ms);
+  EXPECT_FAILS(connection, "cannot connect", one.call(change, "").get());
+  EXPECT_FAILS(connection, "cannot connect", await(other, change).get());
 }
 
 TEST_F(Rpc, ClosingTheChannelEndsEveryCall) {
