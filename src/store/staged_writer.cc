@@ -1,11 +1,13 @@
 #include "store/staged_writer.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/fork.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "store/attributes.h"
+#include "store/batch_commit.h"
 #include "store/facet.h"
 #include "store/lookups.h"
 
@@ -58,15 +60,28 @@ class StagedWriter final : public Writer {
   }
 
   void commit() override {
-    as_target([&] { file_->commit(); });
+    const Renaming renaming = after_commit(attempt([&] { file_->commit(); }));
+    // Once the rename is sent, the caller must learn how it ended.
+    const CleanupScope settle;
+    after_rename(attempt([&] {
+      store_.rename(renaming.from, renaming.to, {.overwrite = renaming.overwrite}).get();
+    }));
+  }
+
+  // The steps of `commit`. Each takes the result of what the store did, and may throw.
+
+  [[nodiscard]] Writer& hidden_writer() const { return *file_; }
+
+  Renaming after_commit(const Result<void>& committed) {
+    as_target([&] { unwrap(committed); });
     left_behind_ = true;
     if (!old_group_.empty()) as_target([&] { join_old_group(); });
     if (inspect_) as_target([&] { inspect_(staging_); });
     throw_if_cancelled();
-    // Once the rename is sent, the caller must learn how it ended.
-    const CleanupScope settle;
-    const Result<void> renamed =
-        attempt([&] { store_.rename(staging_, path_, {.overwrite = replace_}).get(); });
+    return {.from = staging_, .to = path_, .overwrite = replace_};
+  }
+
+  void after_rename(const Result<void>& renamed) {
     if (failed_with(renamed, ErrorCode::cancelled)) {
       fail(ErrorCode::outcome_unknown, "{}: cancelled while the new file was being put in place",
            store_.url(path_));
@@ -175,6 +190,7 @@ std::unique_ptr<Writer> stage_replacement(Store& store, const std::string& path,
 }
 
 std::unique_ptr<Writer> stage_new(Store& store, const std::string& path, StagedOptions options) {
+  if (options.was_free) return stage(store, path, options, safe_mode(options));
   Future<Entry> stat = store.stat(path);
   const auto refuse_if_taken = [&] {
     if (stat.valid() && entry_if_any(stat.result())) {
@@ -209,6 +225,35 @@ std::unique_ptr<Writer> create_staged(Store& store, const std::string& path,
   }
   return options.replace ? stage_replacement(store, path, options)
                          : stage_new(store, path, options);
+}
+
+std::vector<Result<void>> commit_staged(BatchCommit& store,
+                                        std::vector<std::unique_ptr<Writer>> writers) {
+  struct Staged {
+    StagedWriter* writer;
+    Result<void>* result;
+  };
+  std::vector<Result<void>> results(writers.size());
+  std::vector<Staged> staged;
+  std::vector<Writer*> hidden;
+  for (auto&& [writer, result] : std::views::zip(writers, results)) {
+    if (auto* const it = dynamic_cast<StagedWriter*>(writer.get())) {
+      staged.emplace_back(it, &result);
+      hidden.push_back(&it->hidden_writer());
+    } else {
+      result = attempt([&] { writer->commit(); });  // A device.
+    }
+  }
+  std::vector<Renaming> renamings;
+  const std::vector<Result<void>> commits = store.commit_several(hidden);
+  for (auto&& [file, committed] : std::views::zip(staged, commits))
+    *file.result = attempt([&] { renamings.push_back(file.writer->after_commit(committed)); });
+  std::erase_if(staged, [](const Staged& file) { return !*file.result; });
+  const std::vector<Result<void>> renames = store.rename_several(renamings);
+  for (auto&& [file, renamed] : std::views::zip(staged, renames))
+    *file.result = attempt([&] { file.writer->after_rename(renamed); });
+  writers.clear();
+  return results;
 }
 
 }  // namespace howdah

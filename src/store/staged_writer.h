@@ -4,10 +4,13 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "store/store.h"
 
 namespace howdah {
+
+class BatchCommit;
 
 /// How the name of a file that is not whole yet ends, here and in Hadoop's shell.
 inline constexpr std::string_view staging_suffix = "._COPYING_";
@@ -29,6 +32,8 @@ struct StagedOptions {
   std::function<void(const std::string& hidden)> inspect;
   /// A replacement gets the permissions of a new file, as it does from Hadoop's shell.
   bool forgets_old_mode = false;
+  /// The caller has seen that the path is free, so only `commit` finds out if it no longer is.
+  bool was_free = false;
 };
 
 /// A writer whose file appears at `path` whole or not at all: it writes under a hidden name in
@@ -39,5 +44,9 @@ struct StagedOptions {
 /// the writer.
 std::unique_ptr<Writer> create_staged(Store& store, const std::string& path,
                                       StagedOptions options = {});
+
+/// Commits writers that `create_staged` gave for `store`, and drops them. Each has its own result.
+std::vector<Result<void>> commit_staged(BatchCommit& store,
+                                        std::vector<std::unique_ptr<Writer>> writers);
 
 }  // namespace howdah

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 #include "cli/dfs/file_copy.h"
 #include "cli/dfs/tree.h"
 #include "cli/dfs/verbs.h"
+#include "ops/copy/small_copier.h"
 
 namespace howdah::cli::dfs {
 namespace {
@@ -47,17 +49,39 @@ class TreeCopy {
     // A directory that was made just now holds nothing.
     const bool may_exist = source.depth == 0 || directories_.back().exists;
     if (!source.is_directory()) {
-      return shell_.in_parallel([this, source, may_exist, target = std::move(target)] {
+      if (start_if_small(source, target, may_exist)) return;
+      if (!small_pool_) small_pool_.emplace(small_files_at_once(source.store(), target.store()));
+      WorkerPool& pool = is_small_file(source.entry) ? *small_pool_ : shell_.pool();
+      return shell_.then(pool.submit([this, source, may_exist, target = std::move(target)] {
         // Asked first, since a hidden file would change the time of the directory.
         if (may_exist && !rules_.overwrites && exists(target.at)) refuse(target.shown, file_exists);
         copy_file(copier_, source, target, rules_);
-      });
+      }));
     }
     if (may_exist) target.look_up();
     if (target.is_directory() && rules_.removes_source) refuse(target.shown, file_exists);
     if (target.exists && !target.is_directory()) refuse(target.shown, is_no_directory);
     if (!target.exists) target.store().make_directories(target.at.path, 0777).get();
     directories_.push_back(std::move(target));
+  }
+
+  /// False unless the file needs no more than copying, and can share that work with others.
+  bool start_if_small(const Item& source, const Item& target, bool may_exist) {
+    const bool needs_more =
+        !rules_.preserved.empty() || rules_.removes_source || rules_.writes_crcs;
+    if (needs_more || source.is_link || !small_.suits(source.entry, target.at) ||
+        is_stream(source) || (may_exist && exists(target.at))) {
+      return false;
+    }
+    const auto prepare = [target, overwrites = rules_.overwrites](const SourceFile&) {
+      if (overwrites) remove_crcs(target);
+      return staging_where_free(overwrites);
+    };
+    shell_.then(
+        small_.start(
+            {.source = source.at, .entry = source.entry, .target = target.at, .prepare = prepare}),
+        [target](const Result<void>& copied) { put_in_place(target, [&] { unwrap(copied); }); });
+    return true;
   }
 
   void leave(const Item& source) {
@@ -70,9 +94,11 @@ class TreeCopy {
   Shell& shell_;
   CopyRules rules_;
   Copier copier_;
+  SmallCopier small_{copier_};
   Item top_;
   /// The targets of the directories that the walk is in, as they were before it came.
   std::vector<Item> directories_;
+  std::optional<WorkerPool> small_pool_;
 };
 
 /// -t and -q size Java's thread pool, and -d spares it a rename: nothing to do here.

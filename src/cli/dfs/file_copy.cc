@@ -8,15 +8,6 @@
 namespace howdah::cli::dfs {
 namespace {
 
-void put_in_place(const Item& target, const std::function<void()>& write) {
-  const Result<void> written = attempt(write);
-  if (failed_with(written, ErrorCode::already_exists) ||
-      failed_with(written, ErrorCode::is_a_directory)) {
-    refuse(target.shown, file_exists);
-  }
-  unwrap(written);
-}
-
 /// "crc\0", the size of a chunk, and the CRC32 of each.
 void write_crcs(const Item& copy) {
   constexpr hadoop::Checksum kind{.type = hadoop::ChecksumType::crc32, .chunk_size = 512};
@@ -64,7 +55,22 @@ void preserve(const Item& source, const Item& target, const std::string& letters
 
 }  // namespace
 
+void put_in_place(const Item& target, const std::function<void()>& write) {
+  const Result<void> written = attempt(write);
+  if (failed_with(written, ErrorCode::already_exists) ||
+      failed_with(written, ErrorCode::is_a_directory)) {
+    refuse(target.shown, file_exists);
+  }
+  unwrap(written);
+}
+
 StagedOptions staging(bool overwrites) { return {.replace = overwrites, .forgets_old_mode = true}; }
+
+StagedOptions staging_where_free(bool overwrites) {
+  StagedOptions options = staging(overwrites);
+  options.was_free = !overwrites;
+  return options;
+}
 
 void write_file(const Item& target, bool overwrites,
                 const std::function<void(const ByteSink&)>& produce) {
@@ -91,7 +97,8 @@ void copy_file(Copier& copier, const Item& source, const Item& target, const Cop
     if (rules.removes_source && rules.overwrites && file.is_at(target.at)) {
       refuse(fmt::format("`{}' to `{}': are identical", source.shown, target.qualified()));
     }
-    put_in_place(target, [&] { copier.copy_as(file, target.at, staging(rules.overwrites)); });
+    put_in_place(target,
+                 [&] { copier.copy_as(file, target.at, staging_where_free(rules.overwrites)); });
     // Closing and renaming the copy has taken a while.
     if (rules.removes_source) file.check_unchanged();
   }

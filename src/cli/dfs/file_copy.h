@@ -20,12 +20,17 @@ struct CopyRules {
 
 /// A new file as Java makes it, with the mode that the umask gives, but whole or not at all.
 StagedOptions staging(bool overwrites);
+/// The same for a target that has been seen to be free, unless it `overwrites`.
+StagedOptions staging_where_free(bool overwrites);
+
+/// Runs `write`, and puts a taken name in Java's words.
+void put_in_place(const Item& target, const std::function<void()>& write);
 
 /// Makes `target` from what `produce` gives its sink.
 void write_file(const Item& target, bool overwrites,
                 const std::function<void(const ByteSink&)>& produce);
 
-/// Blocks; from any thread.
+/// Blocks; from any thread. Unless it overwrites, the caller has seen that `target` is free.
 void copy_file(Copier& copier, const Item& source, const Item& target, const CopyRules& rules);
 
 /// What is left to do once a file, or all in a directory, has been copied.

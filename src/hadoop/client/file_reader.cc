@@ -7,6 +7,7 @@
 #include "hadoop/datanode/replica_reader.h"
 #include "hadoop/erasure/coder.h"
 #include "hadoop/erasure/group_reader.h"
+#include "hadoop/rpc/awaited.h"
 
 namespace howdah::hadoop {
 namespace {
@@ -93,12 +94,16 @@ class BlockRead {
   std::vector<Replica> corrupt_;
 };
 
+FileLayout locate(Session& session, const std::string& path) {
+  const AwaitedCalls awaited;
+  auto locating = session.namenode.locate(path);
+  session.server_defaults();  // Needed to reach a DataNode; this way it shares the round trip.
+  return locating.get();
+}
+
 /// The file's layout, with the readable part of an unfinished block as its last block.
-FileLayout locate_readable(Session& session, const std::string& path) {
-  for (Rounds rounds(session.settings);;) {
-    auto locating = session.namenode.locate(path);
-    session.server_defaults();  // Needed to reach a DataNode; this way it shares the round trip.
-    FileLayout layout = locating.get();
+FileLayout locate_readable(Session& session, const std::string& path, FileLayout layout) {
+  for (Rounds rounds(session.settings);; layout = locate(session, path)) {
     if (layout.encoding.erasure) require_supported(*layout.encoding.erasure);
     if (!layout.open_block) return layout;
     if (layout.encoding.erasure) {
@@ -121,15 +126,18 @@ FileLayout locate_readable(Session& session, const std::string& path) {
 
 }  // namespace
 
-FileReader::FileReader(std::shared_ptr<Cluster> cluster, std::string path)
+FileReader::FileReader(std::shared_ptr<Cluster> cluster, std::string path,
+                       std::optional<FileLayout> found)
     : cluster_(std::move(cluster)), path_(std::move(path)) {
-  FileLayout layout = locate_readable(cluster_->session(), path_);
+  Session& session = cluster_->session();
+  FileLayout layout =
+      locate_readable(session, path_, found ? *std::move(found) : locate(session, path_));
   size_ = layout.length;
   may_grow_ = layout.is_open || layout.open_block.has_value();
   blocks_ = std::move(layout.blocks);
   erasure_ = std::move(layout.encoding.erasure);
   if (const auto& encryption = layout.encoding.encryption) {
-    key_ = cluster_->session().zones.unlock(*encryption);
+    key_ = session.zones.unlock(*encryption);
   }
   std::uint64_t covered = 0;
   for (const LocatedBlock& located : blocks_) {

@@ -17,7 +17,9 @@ class FileReader {
  public:
   using Sink = std::function<void(std::string_view)>;
 
-  FileReader(std::shared_ptr<Cluster> cluster, std::string path);
+  /// `found` is its layout, if that has just been asked for.
+  FileReader(std::shared_ptr<Cluster> cluster, std::string path,
+             std::optional<FileLayout> found = std::nullopt);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] bool may_grow() const { return may_grow_; }

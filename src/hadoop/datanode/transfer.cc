@@ -79,13 +79,34 @@ std::optional<std::string_view> take_message(net::Stream& stream) {
   return message;
 }
 
+void append_request(std::string& out, Operation operation, std::string_view request) {
+  append_big_endian(out, protocol_version);
+  append_big_endian(out, std::to_underlying(operation));
+  append_delimited(out, request);
+}
+
+void append_read(std::string& out, std::string_view client, const LocatedBlock& block,
+                 std::uint64_t offset, std::uint64_t length) {
+  const Arena arena;
+  auto* request = wire_ReadRequest_new(arena);
+  fill(wire_ReadRequest_mutable_operation(request, arena), block.block, block.token, client, arena);
+  wire_ReadRequest_set_offset(request, offset);
+  wire_ReadRequest_set_length(request, length);
+  append_request(out, Operation::read, arena.serialize(wire_ReadRequest_serialize, request));
+}
+
+void append_read_result(std::string& out, TransferStatus status) {
+  const Arena arena;
+  auto* result = wire_ReadResult_new(arena);
+  wire_ReadResult_set_status(result, std::to_underlying(status));
+  append_delimited(out, arena.serialize(wire_ReadResult_serialize, result));
+}
+
 /// The reply refers to the stream's buffer.
 const wire_OperationReply* exchange(net::Stream& stream, Operation operation,
                                     std::string_view request, const Arena& arena) {
   std::string bytes;
-  append_big_endian(bytes, protocol_version);
-  append_big_endian(bytes, std::to_underlying(operation));
-  append_delimited(bytes, request);
+  append_request(bytes, operation, request);
   stream.send(bytes);
   return arena.parse(wire_OperationReply_parse_ex, receive_message(stream));
 }
@@ -131,13 +152,21 @@ std::string describe(TransferStatus status) {
 
 ReadStart request_read(net::Stream& stream, std::string_view client, const LocatedBlock& block,
                        std::uint64_t offset, std::uint64_t length) {
+  std::string request;
+  append_read(request, client, block, offset, length);
+  stream.send(request);
+  return receive_read_start(stream, offset);
+}
+
+void append_whole_read(std::string& out, std::string_view client, const LocatedBlock& block) {
+  append_read(out, client, block, 0, block.block.length);
+  // This makes no claim about checksums, which have yet to be seen.
+  append_read_result(out, TransferStatus::success);
+}
+
+ReadStart receive_read_start(net::Stream& stream, std::uint64_t offset) {
   const Arena arena;
-  auto* request = wire_ReadRequest_new(arena);
-  fill(wire_ReadRequest_mutable_operation(request, arena), block.block, block.token, client, arena);
-  wire_ReadRequest_set_offset(request, offset);
-  wire_ReadRequest_set_length(request, length);
-  const auto* reply = exchange(stream, Operation::read,
-                               arena.serialize(wire_ReadRequest_serialize, request), arena);
+  const auto* reply = arena.parse(wire_OperationReply_parse_ex, receive_message(stream));
   require_success(stream, reply);
 
   const auto* start = wire_OperationReply_read_start(reply);
@@ -151,13 +180,10 @@ ReadStart request_read(net::Stream& stream, std::string_view client, const Locat
 }
 
 void confirm_read(net::Stream& stream, const Checksum& checksum) {
-  const Arena arena;
-  auto* result = wire_ReadResult_new(arena);
-  wire_ReadResult_set_status(result, std::to_underlying(checksum.type == ChecksumType::none
-                                                            ? TransferStatus::success
-                                                            : TransferStatus::checksums_verified));
   std::string bytes;
-  append_delimited(bytes, arena.serialize(wire_ReadResult_serialize, result));
+  append_read_result(bytes, checksum.type == ChecksumType::none
+                                ? TransferStatus::success
+                                : TransferStatus::checksums_verified);
   stream.send(bytes);
 }
 

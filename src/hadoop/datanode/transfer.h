@@ -42,6 +42,11 @@ struct ReadStart {
 ReadStart request_read(net::Stream& stream, std::string_view client, const LocatedBlock& block,
                        std::uint64_t offset, std::uint64_t length);
 
+/// Adds a request for all of a finished block, and what ends that read, so that the next request
+/// can follow without waiting. Each is answered by a `ReadStart` and packets.
+void append_whole_read(std::string& out, std::string_view client, const LocatedBlock& block);
+ReadStart receive_read_start(net::Stream& stream, std::uint64_t offset);
+
 /// Ends a read after its last packet, so that the connection can be used again.
 void confirm_read(net::Stream& stream, const Checksum& checksum);
 

@@ -9,6 +9,7 @@
 
 #include "base/acl.h"
 #include "base/acl_edit.h"
+#include "base/packed_files.h"
 #include "base/usage.h"
 #include "hadoop/block.h"
 #include "hadoop/datanode/transfer_sasl.h"
@@ -34,6 +35,8 @@ struct ServerDefaults {
 struct Listing {
   std::vector<Entry> entries;
   bool has_more = false;
+  /// In place of `entries`, from `list_several` only, and never if it `has_more`.
+  PackedFiles packed;
 };
 
 /// How a file's bytes are stored, where that is not as plain replicas.

@@ -1,85 +1,38 @@
 #include "base/path.h"
 #include "hadoop/namenode/call.h"
-#include "hadoop/rpc/remote_error.h"
+#include "hadoop/namenode/statuses.h"
 
 namespace howdah::hadoop {
 namespace {
 
-EntryType type_of(const wire_Status* status) {
-  switch (const std::int32_t type = wire_Status_type(status)) {
-    case 1:
-      return EntryType::directory;
-    case 2:
-      return EntryType::file;
-    case 3:
-      return EntryType::link;
-    default:
-      fail(ErrorCode::protocol, "the NameNode sent an entry of unknown type {}", type);
-  }
-}
-
-Entry entry_of(const wire_Status* status) {
-  // Higher bits are flags for ACLs, encryption and erasure coding.
-  constexpr unsigned mode_bits = 01777;
-  constexpr unsigned acl_bit = 1U << 12U;
-  return {.name = copy(wire_Status_name(status)),
-          .type = type_of(status),
-          .size = wire_Status_length(status),
-          .owner = copy(wire_Status_owner(status)),
-          .group = copy(wire_Status_group(status)),
-          .permissions = wire_Mode_bits(wire_Status_mode(status)) & mode_bits,
-          .replication = wire_Status_replication(status),
-          .modified = Timestamp(Duration(wire_Status_modified(status))),
-          .id = wire_Status_id(status),
-          .accessed = Timestamp(Duration(wire_Status_accessed(status))),
-          .block_size = wire_Status_block_size(status),
-          .has_acl = (wire_Status_flags(status) & 1U) != 0 ||
-                     (wire_Mode_bits(wire_Status_mode(status)) & acl_bit) != 0};
-}
-
 Future<std::optional<Entry>> decode_entry(Future<std::string> reply) {
-  return decode(std::move(reply), wire_StatusReply_parse_ex, [](const wire_StatusReply* message) {
-    const wire_Status* status = wire_StatusReply_status(message);
-    return status == nullptr ? std::nullopt : std::optional(entry_of(status));
-  });
+  return reply.map([](Result<std::string> bytes) { return entry_in(unwrap(std::move(bytes))); });
 }
 
-std::vector<Entry> entries_of(std::span<const wire_Status* const> statuses) {
-  std::vector<Entry> entries;
-  entries.reserve(statuses.size());
-  for (const wire_Status* status : statuses) entries.push_back(entry_of(status));
-  return entries;
-}
-
-std::optional<Listing> listing_of(const wire_ListReply* reply) {
-  const auto* page = wire_ListReply_listing(reply);
-  if (page == nullptr) return std::nullopt;
-  return Listing{.entries = entries_of(items(wire_ListReply_Listing_entries, page)),
-                 .has_more = wire_ListReply_Listing_remaining(page) > 0};
+std::size_t size_of(const Listing& listing) {
+  return listing.entries.size() + listing.packed.count;
 }
 
 std::vector<Result<Listing>> listings_of(const wire_ListSeveralReply* reply) {
+  const auto messages = items(wire_ListSeveralReply_listings, reply);
   std::vector<Result<Listing>> listings;
+  listings.reserve(messages.size());
   std::size_t total = 0;
-  for (const auto* one : items(wire_ListSeveralReply_listings, reply)) {
-    if (wire_ListSeveralReply_Listing_index(one) != listings.size()) {
-      fail(ErrorCode::protocol, "the NameNode sent listings out of order");
-    }
-    if (const auto* failure = wire_ListSeveralReply_Listing_failure(one)) {
-      listings.emplace_back(std::unexpect,
-                            remote_error(view(wire_ListSeveralReply_Failure_exception(failure)),
-                                         view(wire_ListSeveralReply_Failure_text(failure))));
-      continue;
-    }
-    listings.emplace_back(
-        Listing{.entries = entries_of(items(wire_ListSeveralReply_Listing_entries, one))});
-    total += listings.back()->entries.size();
+  for (const upb_StringView message : messages) {
+    listings.push_back(batched_listing(view(message), listings.size()));
+    if (listings.back()) total += size_of(*listings.back());
+  }
+  if (!wire_ListSeveralReply_stopped_early(reply) || listings.empty() || !listings.back()) {
+    return listings;
   }
   // The server stops once it has a page's worth, without saying whether it cut the last directory
   // short. It did not if that has no more entries than those before it, which were less than a
   // page.
-  if (wire_ListSeveralReply_stopped_early(reply) && !listings.empty() && listings.back()) {
-    listings.back()->has_more = 2 * listings.back()->entries.size() > total;
+  Listing& last = *listings.back();
+  last.has_more = 2 * size_of(last) > total;
+  if (last.has_more && last.packed.count > 0) {
+    const PackedFiles packed = std::exchange(last.packed, {});
+    packed.unpack(packed.bytes, last.entries);
   }
   return listings;
 }
@@ -133,9 +86,8 @@ Future<std::optional<Listing>> NameNode::list(std::string_view path, std::string
   wire_ListRequest_set_path(request, to_wire(path));
   wire_ListRequest_set_after(request, to_wire(after));
   wire_ListRequest_set_with_locations(request, false);
-  return decode(
-      channel_.call({.name = "getListing"}, arena.serialize(wire_ListRequest_serialize, request)),
-      wire_ListReply_parse_ex, listing_of);
+  return channel_.call({.name = "getListing"}, arena.serialize(wire_ListRequest_serialize, request))
+      .map([](Result<std::string> reply) { return listing_in(unwrap(std::move(reply))); });
 }
 
 Future<std::vector<Result<Listing>>> NameNode::list_several(std::span<const std::string> paths) {

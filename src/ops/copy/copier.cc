@@ -106,6 +106,15 @@ void Copier::copy_as(const SourceFile& source, const Location& to, const StagedO
   unwrap(std::move(written));
 }
 
+std::unique_ptr<Writer> Copier::stage(const SourceFile& source, const Location& to,
+                                      const StagedOptions& options) const {
+  std::unique_ptr<Writer> writer = create_staged(*to.store, to.path, options);
+  stream(source, 0, source.size(), *writer);
+  source.check_unchanged();
+  writer->flush();
+  return writer;
+}
+
 void Copier::append(const SourceFile& source, Writer& writer) {
   const Turn turn(*this, source, 1);
   stream(source, 0, source.size(), writer);

@@ -29,6 +29,10 @@ class Copier {
   void copy_as(const SourceFile& source, const Location& to, const StagedOptions& options,
                std::string_view trailer = {});
 
+  /// All of `copy_as` but the commit, for a small file.
+  [[nodiscard]] std::unique_ptr<Writer> stage(const SourceFile& source, const Location& to,
+                                              const StagedOptions& options) const;
+
   /// Adds `source` to the end of `writer`, which has part of it if this throws.
   void append(const SourceFile& source, Writer& writer);
 

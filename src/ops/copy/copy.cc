@@ -46,9 +46,10 @@ class Copy {
         filter_(options.globs, source_.path),
         age_(options.older_than),
         deleter_(client, std::nullopt),
-        files_(options),
         receipts_(source_, destination_, options),
+        files_(options),
         pool_(transfers_between(source_, destination_)),
+        small_pool_(small_files_at_once(*source_.store, *destination_.store)),
         // Room for small files to pass a large one.
         tasks_(64 * transfers_between(source_, destination_),
                [this](std::shared_ptr<Level>& left, Result<Outcome> outcome) {
@@ -202,10 +203,13 @@ class Copy {
       file.removal =
           prepare_removal(deleter_, file.source.url(), Present::of(file.entry), options_);
     workload.bytes.expect(file.entry.size);
-    tasks_.add(nullptr, pool_.submit([this, file = std::move(file)]() -> Outcome {
-      CopyResult result = files_.run(file);
+    std::optional<Future<CopyResult>> copy = files_.start_if_small(file);
+    WorkerPool& pool = is_small_file(file.entry) ? small_pool_ : pool_;
+    if (!copy) copy = pool.submit([this, file = std::move(file)] { return files_.run(file); });
+    tasks_.add(nullptr, copy->map([](Result<CopyResult> ended) -> Outcome {
+      CopyResult result = unwrap(std::move(ended));
       if (result.status != CopyStatus::copied && result.status != CopyStatus::moved) {
-        workload.bytes.forgo(file.entry.size);
+        workload.bytes.forgo(result.entry.size);
       }
       return result;
     }));
@@ -319,8 +323,8 @@ class Copy {
   CopyFilter filter_;
   AgeFilter age_;
   Deleter deleter_;
-  FileCopy files_;
   Receipts receipts_;
+  FileCopy files_;
   std::vector<std::shared_ptr<Level>> levels_;
   std::vector<FileToCopy> markers_;
   bool deals_out_ = false;
@@ -332,6 +336,7 @@ class Copy {
   bool has_files_ = false;
   bool has_failed_ = false;
   WorkerPool pool_;
+  WorkerPool small_pool_;
   CallWindow<std::shared_ptr<Level>, Outcome> tasks_;
 };
 

@@ -24,6 +24,14 @@ std::optional<Present> look_up(const FileToCopy& file) {
   return stat_if_any(*file.target.store, file.target.path).transform(Present::of);
 }
 
+/// Whether nothing is at its target, nor left beside it. False also if that cannot be told.
+bool is_new(const FileToCopy& file) {
+  const auto is_free = [&] {
+    return !look_up(file) && file.directory->leftovers_of(file.entry.name).empty();
+  };
+  return attempt(is_free).value_or(false);
+}
+
 auto second_of(std::optional<Timestamp> time) {
   return std::chrono::floor<std::chrono::seconds>(time.value_or(Timestamp()));
 }
@@ -45,6 +53,18 @@ bool copy_inside_store(const Location& source, const Entry& entry, const Locatio
   const CleanupScope settle;
   copied.get();
   return true;
+}
+
+/// With an ACL, the group's digit is a mask and is meant for no group.
+std::string group_meant_by(const Entry& entry) { return entry.has_acl ? "/" : entry.group; }
+
+CopyResult settled_as(CopyResult result, const Result<void>& settled) {
+  if (failed_with(settled, ErrorCode::cancelled)) throw_cancelled();
+  if (!settled) {
+    result.status = CopyStatus::failed;
+    result.error = settled.error();
+  }
+  return result;
 }
 
 /// Gives where it went in the trash, if it did.
@@ -77,12 +97,33 @@ FileCopy::FileCopy(const CopyOptions& options)
 CopyResult FileCopy::run(const FileToCopy& file) {
   CopyResult result{.entry = file.entry, .target = file.target.url()};
   const Result<void> settled = attempt([&] { settle(file, result); });
-  if (failed_with(settled, ErrorCode::cancelled)) throw_cancelled();
-  if (!settled) {
-    result.status = CopyStatus::failed;
-    result.error = settled.error();
+  return settled_as(std::move(result), settled);
+}
+
+std::optional<Future<CopyResult>> FileCopy::start_if_small(const FileToCopy& file) {
+  // Only a file of a tree has receipts, and only if it is neither moved nor verified by checksum.
+  if (file.receipts == nullptr || file.outcome || options_.dry_run || !attributes_.empty() ||
+      !small_.suits(file.entry, file.target) || !is_new(file)) {
+    return std::nullopt;
   }
-  return result;
+  const auto subject =
+      attempt([&] { return Receipts::subject_of(file.source, file.entry, file.target); });
+  if (!subject) return std::nullopt;
+  const auto prepare = [directory = file.directory, at = file.source](const SourceFile& source) {
+    if (source.reader().may_grow()) refuse_open_file(at);
+    directory->make();
+    return StagedOptions{.create = {.permissions = source.permissions()},
+                         .group = group_meant_by(source.entry()),
+                         .was_free = true};
+  };
+  Future<void> copy = small_.start(
+      {.source = file.source, .entry = file.entry, .target = file.target, .prepare = prepare});
+  return copy.map([entry = file.entry, target = file.target, receipts = file.receipts,
+                   subject = *subject](const Result<void>& copied) {
+    if (copied) std::ignore = attempt([&] { receipts->add_new(subject, target); });
+    return settled_as({.entry = entry, .status = CopyStatus::copied, .target = target.url()},
+                      copied);
+  });
 }
 
 void FileCopy::settle(const FileToCopy& file, CopyResult& result) {
@@ -194,10 +235,11 @@ void FileCopy::transfer(const Location& source, const Entry& entry, const Locati
     if (verifies) verify(source, copy, target);
     if (!attributes_.empty()) preserve_attributes(source, entry, copy, attributes_);
   };
-  // With an ACL, the group's digit is a mask and is meant for no group.
-  copier_.copy(
-      file, target,
-      {.replace = replace, .group = entry.has_acl ? "/" : entry.group, .inspect = inspect});
+  copier_.copy(file, target,
+               {.replace = replace,
+                .group = group_meant_by(entry),
+                .inspect = inspect,
+                .was_free = !replace});
   if (!inspected) inspect(target.path);
 }
 

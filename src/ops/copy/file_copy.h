@@ -7,6 +7,7 @@
 #include "howdah/copy.h"
 #include "ops/copy/copier.h"
 #include "ops/copy/receipts.h"
+#include "ops/copy/small_copier.h"
 #include "ops/copy/target_directory.h"
 #include "ops/copy/throttle.h"
 #include "ops/delete/deleter.h"
@@ -40,6 +41,10 @@ class FileCopy {
   /// Whether a receipt shows that the file needs no copying. Reads no content.
   static bool has_receipt(const FileToCopy& file);
 
+  /// Starts what `run` does, if the file is small and new and needs no more than copying, and can
+  /// share the work with others. For one thread.
+  std::optional<Future<CopyResult>> start_if_small(const FileToCopy& file);
+
   /// What is to be preserved; nothing without `--preserve`.
   [[nodiscard]] const std::vector<Attribute>& attributes() const { return attributes_; }
 
@@ -56,6 +61,7 @@ class FileCopy {
   Throttle throttle_;
   OnBytes on_read_ = [this](std::uint64_t bytes) { throttle_.pass(bytes); };
   Copier copier_;
+  SmallCopier small_{copier_};
 };
 
 /// The request that deletes `entry` unless it has changed since it was listed.

@@ -5,8 +5,6 @@
 namespace howdah {
 namespace {
 
-constexpr std::uint64_t one_piece = std::uint64_t{64} << 10U;
-
 bool is_same_version(const Entry& a, const Entry& b) {
   return a.id == b.id && a.size == b.size &&
          (a.version.empty() ? a.modified == b.modified : a.version == b.version);

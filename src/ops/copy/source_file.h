@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "store/store.h"
 
@@ -10,10 +11,16 @@ namespace howdah {
 /// A file that is open for copying, and what it was like when it was opened.
 class SourceFile {
  public:
+  /// A file up to this size comes in one read, on any store.
+  static constexpr std::uint64_t one_piece = std::uint64_t{64} << 10U;
+
   /// Follows a link.
   explicit SourceFile(Location location);
   /// For a file, and no link, that has just been listed.
   SourceFile(Location location, Entry entry);
+  /// The same, where it has been opened since.
+  SourceFile(Location location, Entry entry, std::unique_ptr<Reader> reader)
+      : location_(std::move(location)), entry_(std::move(entry)), reader_(std::move(reader)) {}
 
   [[nodiscard]] Reader& reader() const { return *reader_; }
   [[nodiscard]] std::uint64_t size() const { return reader_->size(); }

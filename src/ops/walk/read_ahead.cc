@@ -20,6 +20,10 @@ constexpr std::size_t far_limit = 6 * mebibyte;
 constexpr std::size_t near_limit = 20 * mebibyte;
 constexpr std::size_t near_distance = mebibyte;
 
+/// What a NameNode puts into one reply, unless it is set otherwise.
+constexpr std::size_t usual_page_entries = 1000;
+constexpr std::size_t first_batch_size = BatchListing::max_directories / 2;
+
 }  // namespace
 
 struct ReadAhead::Inbox {
@@ -62,6 +66,15 @@ Listing ReadAhead::take() {
     collect();
   }
   Listing listing = std::move(first->listing);
+  if (const PackedFiles& packed = first->packed; packed.count > 0) {
+    const Result<void> unpacked = attempt([&] { packed.unpack(packed.bytes, spare_); });
+    if (unpacked) {
+      listing.entries.swap(spare_);
+    } else {
+      listing.error =
+          unpacked.error().about(root_.store->url(join_path(root_.path, first->directory)));
+    }
+  }
   bytes_ -= first->bytes;
   plan_.pop_front();
   send_more();
@@ -79,6 +92,7 @@ void ReadAhead::drop_inside(std::size_t depth) {
     const auto first = plan_.begin();
     if (first->depth < depth || (first->depth == depth && !first->resume)) break;
     bytes_ -= first->bytes;
+    if (first->state == State::waiting) --waiting_;
     if (first->state != State::arrived) missing_.erase(first->missing);
     if (first->state == State::sent) {
       first->state = State::dropped;
@@ -93,6 +107,7 @@ ReadAhead::Position ReadAhead::plan(Position before, std::list<Position>::iterat
                                     Fetch fetch) {
   fetch.bytes = sizeof(Fetch) + fetch.directory.size();
   bytes_ += fetch.bytes;
+  ++waiting_;
   const auto position = plan_.insert(before, std::move(fetch));
   position->missing = missing_.insert(missing_before, position);
   return position;
@@ -106,6 +121,7 @@ void ReadAhead::send(Position fetch) {
     each->state = State::sent;
     paths.push_back(join_path(root_.path, each->directory));
   }
+  waiting_ -= fetches.size();
   ++in_flight_;
   auto deliver = [inbox = inbox_, fetches = std::move(fetches)](Result<Pages> pages) mutable {
     {
@@ -117,18 +133,24 @@ void ReadAhead::send(Position fetch) {
   };
   if (paths.size() > 1) {
     return batches_->list_several(std::move(paths))
-        .then([deliver = std::move(deliver)](Result<std::vector<Result<Page>>> listed) mutable {
-          deliver(std::move(listed).transform([](std::vector<Result<Page>> plain) {
+        .then([deliver = std::move(deliver)](Result<BatchListing::Pages> listed) mutable {
+          deliver(std::move(listed).transform([](BatchListing::Pages plain) {
             Pages pages;
             pages.reserve(plain.size());
-            for (Result<Page>& page : plain) pages.push_back(std::move(page).transform(as_deep));
+            for (Result<BatchedPage>& each : plain) {
+              if (each) {
+                pages.emplace_back(as_deep(std::move(each->page)), std::move(each->packed));
+              } else {
+                pages.emplace_back(std::unexpected(std::move(each).error()));
+              }
+            }
             return pages;
           }));
         });
   }
   auto deliver_one = [deliver = std::move(deliver)](Result<DeepPage> page) mutable {
     Pages pages;
-    pages.push_back(std::move(page));
+    pages.emplace_back(std::move(page));
     deliver(std::move(pages));
   };
   if (fetch->resume) return fetch->resume().then(std::move(deliver_one));
@@ -142,8 +164,9 @@ void ReadAhead::send(Position fetch) {
 std::vector<ReadAhead::Position> ReadAhead::batch_from(Position fetch) const {
   std::vector<Position> fetches{fetch};
   if (batches_ == nullptr || fetch->resume) return fetches;
+  const std::size_t most = batch_size(fetch->depth);
   for (auto next = std::next(fetch->missing); next != missing_.end(); ++next) {
-    if (fetches.size() >= batch_size_ || (*next)->state != State::waiting || (*next)->resume) break;
+    if (fetches.size() >= most || (*next)->state != State::waiting || (*next)->resume) break;
     fetches.push_back(*next);
   }
   return fetches;
@@ -151,8 +174,9 @@ std::vector<ReadAhead::Position> ReadAhead::batch_from(Position fetch) const {
 
 void ReadAhead::send_more() {
   if (window_ <= 1) return;  // Such a store works on this thread: early is no sooner.
+  if (waiting_ == 0) return;
   if (bytes_ < far_limit) {
-    for (auto fetch = missing_.begin(); fetch != missing_.end() && in_flight_ < window_; ++fetch) {
+    for (auto fetch = missing_.begin(); waiting_ > 0 && in_flight_ < window_; ++fetch) {
       if ((*fetch)->state == State::waiting) send(*fetch);
     }
   } else if (bytes_ < near_limit) {
@@ -176,26 +200,48 @@ void ReadAhead::collect() {
   in_flight_ -= replies.size();
   for (auto& [fetches, pages] : replies) {
     const std::size_t answered = pages ? pages->size() : fetches.size();
-    if (answered < fetches.size()) {
-      batch_size_ = answered;
-    } else if (answered >= batch_size_) {
-      batch_size_ = std::min(batch_size_ + 1, BatchListing::max_directories);
-    }
+    if (pages && batches_ != nullptr)
+      resize_batches(fetches.front()->depth, fetches.size(), *pages);
     for (std::size_t i = 0; i < fetches.size(); ++i) {
       if (fetches[i]->state == State::dropped) {
         dropped_.erase(fetches[i]);
       } else if (i >= answered) {
         fetches[i]->state = State::waiting;
+        ++waiting_;
+      } else if (pages) {
+        fetches[i]->packed = std::move((*pages)[i].packed);
+        receive(fetches[i], std::move((*pages)[i].page));
       } else {
-        receive(fetches[i], pages ? std::move((*pages)[i]) : std::unexpected(pages.error()));
+        receive(fetches[i], std::unexpected(pages.error()));
       }
     }
   }
 }
 
+std::size_t ReadAhead::batch_size(std::size_t depth) const {
+  return depth < batch_sizes_.size() ? batch_sizes_[depth] : first_batch_size;
+}
+
+/// Directories of one depth tend to be alike. A batch that is cut short costs a round trip, and one
+/// that is too small costs the server calls.
+void ReadAhead::resize_batches(std::size_t depth, std::size_t asked, const Pages& pages) {
+  std::size_t entries = 0;
+  for (const Arrival& each : pages) {
+    entries += each.packed.count + (each.page ? each.page->entries.size() : 0);
+  }
+  if (depth >= batch_sizes_.size()) batch_sizes_.resize(depth + 1, first_batch_size);
+  std::size_t& size = batch_sizes_[depth];
+  if (pages.size() < asked) {
+    size = pages.size();
+  } else if (asked >= size) {
+    const std::size_t would_fit = asked * usual_page_entries / std::max<std::size_t>(entries, 1);
+    size = std::clamp(would_fit, size, std::min(2 * size, BatchListing::max_directories));
+  }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as what came along.
 void ReadAhead::receive(Position fetch, Result<DeepPage> page) {
-  fetch->state = State::arrived;
+  if (std::exchange(fetch->state, State::arrived) == State::waiting) --waiting_;
   const auto behind = std::next(fetch);
   const auto missing_behind = missing_.erase(fetch->missing);
   Listing& listing = fetch->listing;
@@ -205,7 +251,7 @@ void ReadAhead::receive(Position fetch, Result<DeepPage> page) {
   }
   listing.entries = std::move(page->entries);
   listing.entered.reserve(listing.entries.size());
-  std::size_t bytes = listing.entries.capacity() * sizeof(Entry);
+  std::size_t bytes = (listing.entries.capacity() * sizeof(Entry)) + fetch->packed.bytes.size();
   auto below = page->below.begin();
   for (const Entry& entry : listing.entries) {
     const bool came_along = below != page->below.end() && below->index == listing.entered.size();

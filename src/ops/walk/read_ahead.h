@@ -18,7 +18,7 @@ namespace howdah {
 /// A page of a directory, as the walker gets it.
 struct Listing {
   std::vector<Entry> entries;
-  /// For each entry, whether it is a directory whose pages follow.
+  /// For each entry, whether it is a directory whose pages follow; empty if none is a directory.
   std::vector<bool> entered;
   /// Whether the directory has a further page.
   bool more = false;
@@ -44,6 +44,8 @@ class ReadAhead {
 
   /// The next page of the walk; waits for it.
   Listing take();
+  /// Takes back a page's entries, whose memory a later page can use.
+  void recycle(std::vector<Entry> entries) { spare_ = std::move(entries); }
 
   /// Notes the pages that have arrived and starts further calls. Cheap, and never waits.
   void poll();
@@ -65,11 +67,17 @@ class ReadAhead {
     /// Its place in `missing_`, until it arrives.
     std::list<Position>::iterator missing;
     Listing listing;
+    /// What its entries are until the walk comes to them.
+    PackedFiles packed;
     /// The memory it holds.
     std::size_t bytes = 0;
   };
   struct Inbox;
-  using Pages = std::vector<Result<DeepPage>>;
+  struct Arrival {
+    Result<DeepPage> page;
+    PackedFiles packed;
+  };
+  using Pages = std::vector<Arrival>;
 
   Position plan(Position before, std::list<Position>::iterator missing_before, Fetch fetch);
   void send(Position fetch);
@@ -77,6 +85,8 @@ class ReadAhead {
   [[nodiscard]] std::vector<Position> batch_from(Position fetch) const;
   void send_more();
   void collect();
+  void resize_batches(std::size_t depth, std::size_t asked, const Pages& pages);
+  [[nodiscard]] std::size_t batch_size(std::size_t depth) const;
   void receive(Position fetch, Result<DeepPage> page);
 
   Location root_;
@@ -85,15 +95,18 @@ class ReadAhead {
   /// Null if the store lists one directory at a time.
   BatchListing* batches_;
   FlatListing* flat_ = nullptr;
-  /// How many directories have lately fitted into a reply.
-  std::size_t batch_size_ = BatchListing::max_directories / 2;
+  /// For each depth, how many of its directories are likely to fit into a reply.
+  std::vector<std::size_t> batch_sizes_;
   std::list<Fetch> plan_;
   /// The part of the plan that has not arrived, in the same order.
   std::list<Position> missing_;
   /// Calls in flight that are no longer wanted.
   std::list<Fetch> dropped_;
+  /// How many of `missing_` have not been sent.
+  std::size_t waiting_ = 0;
   std::size_t in_flight_ = 0;
   std::size_t bytes_ = 0;
+  std::vector<Entry> spare_;
   /// Shared with the calls in flight, which may outlive the walk.
   std::shared_ptr<Inbox> inbox_;
 };

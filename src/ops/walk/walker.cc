@@ -65,9 +65,8 @@ WalkStep* Walker::next() {
     Level& level = levels_.back();
     if (level.index < level.listing.entries.size()) {
       const std::size_t index = level.index++;
-      if (visit(std::move(level.listing.entries[index]), level.listing.entered[index])) {
-        return &step_;
-      }
+      const bool wanted = !level.listing.entered.empty() && level.listing.entered[index];
+      if (visit(std::move(level.listing.entries[index]), wanted)) return &step_;
     } else if (level.listing.more) {
       turn_page(level);
     } else if (leave()) {
@@ -165,6 +164,10 @@ void Walker::turn_page(Level& level) {
 /// Closes the innermost directory. Returns whether that has a step.
 bool Walker::leave() {
   step_.entry = std::move(levels_.back().directory);
+  // Only pages that came packed, so that what is kept has the room for names.
+  if (Listing& last = levels_.back().listing; last.entered.empty() && !last.entries.empty()) {
+    ahead_->recycle(std::move(last.entries));
+  }
   step_.error = std::move(levels_.back().listing.error);
   levels_.pop_back();
   if (levels_.empty() && !options_.with_root) {

@@ -22,6 +22,7 @@ class HdfsCalls {
     full.reserve(prefix_.size() + path.size());
     return full.append(prefix_).append(path);
   }
+  [[nodiscard]] const std::shared_ptr<hadoop::Cluster>& cluster() const { return cluster_; }
   hadoop::Session& session() { return cluster_->session(); }
   hadoop::NameNode& namenode() { return cluster_->session().namenode; }
 

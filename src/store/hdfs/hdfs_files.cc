@@ -18,8 +18,9 @@ using hadoop::FileWriter;
 
 class HdfsReader final : public Reader {
  public:
-  HdfsReader(std::shared_ptr<Cluster> cluster, const std::string& path, std::string url)
-      : file_(std::move(cluster), path), url_(std::move(url)) {}
+  HdfsReader(std::shared_ptr<Cluster> cluster, const std::string& path, std::string url,
+             std::optional<hadoop::FileLayout> found)
+      : file_(std::move(cluster), path, std::move(found)), url_(std::move(url)) {}
 
   [[nodiscard]] std::uint64_t size() const override { return file_.size(); }
   [[nodiscard]] bool may_grow() const override { return file_.may_grow(); }
@@ -223,8 +224,8 @@ class JoiningWriter final : public HdfsWriter {
 }  // namespace
 
 std::unique_ptr<Reader> open_hdfs_file(std::shared_ptr<Cluster> cluster, const std::string& path,
-                                       std::string url) {
-  return std::make_unique<HdfsReader>(std::move(cluster), path, std::move(url));
+                                       std::string url, std::optional<hadoop::FileLayout> found) {
+  return std::make_unique<HdfsReader>(std::move(cluster), path, std::move(url), std::move(found));
 }
 
 std::unique_ptr<Writer> create_hdfs_file(std::shared_ptr<Cluster> cluster, const std::string& path,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "hadoop/client/session.h"
@@ -11,8 +12,10 @@ namespace howdah {
 
 // `url` is how errors name the file.
 
+/// `found` is its layout, if that has just been asked for.
 std::unique_ptr<Reader> open_hdfs_file(std::shared_ptr<hadoop::Cluster> cluster,
-                                       const std::string& path, std::string url);
+                                       const std::string& path, std::string url,
+                                       std::optional<hadoop::FileLayout> found = std::nullopt);
 
 std::unique_ptr<Writer> create_hdfs_file(std::shared_ptr<hadoop::Cluster> cluster,
                                          const std::string& path, std::string url,

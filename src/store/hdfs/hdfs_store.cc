@@ -9,6 +9,7 @@
 #include "net/url.h"
 #include "store/batch_listing.h"
 #include "store/hdfs/hdfs_attributes.h"
+#include "store/hdfs/hdfs_batches.h"
 #include "store/hdfs/hdfs_files.h"
 #include "store/hdfs/hdfs_locations.h"
 #include "store/hdfs/hdfs_paths.h"
@@ -38,14 +39,14 @@ class HdfsStore final : private HdfsCalls,
                         public BatchListing,
                         public BlockLocations,
                         public HdfsAttributes,
+                        public HdfsBatchOpening,
                         public RpcFeatures {
  public:
-  using Pages = std::vector<Result<Page>>;
-
   explicit HdfsStore(const HdfsStoreOptions& options)
       : HdfsCalls(std::make_shared<hadoop::Cluster>(settings_of(options)),
                   options.prefix.empty() ? "hdfs://" + options.authority : options.prefix),
         HdfsAttributes(static_cast<const HdfsCalls&>(*this)),
+        HdfsBatchOpening(static_cast<const HdfsCalls&>(*this)),
         RpcFeatures(static_cast<const HdfsCalls&>(*this)),
         options_(options) {}
 
@@ -202,9 +203,13 @@ class HdfsStore final : private HdfsCalls,
   Pages pages_of(const std::vector<std::string>& paths,
                  std::vector<Result<hadoop::Listing>> listings) {
     Pages pages;
+    pages.reserve(listings.size());
     for (auto&& [path, listing] : std::views::zip(paths, listings)) {
       pages.push_back(attempt([&] {
-                        return page_of(path, unwrap(std::move(listing)));
+                        hadoop::Listing found = unwrap(std::move(listing));
+                        PackedFiles packed = std::move(found.packed);
+                        return BatchedPage{.page = page_of(path, std::move(found)),
+                                           .packed = std::move(packed)};
                       }).transform_error([&](const Error& error) {
         return about_path(error, url(path), Ancestors::must_exist);
       }));

@@ -1,6 +1,8 @@
 #include "store/local/local_store.h"
 
+#include "store/batch_commit.h"
 #include "store/local/directories.h"
+#include "store/local/file_system_sync.h"
 #include "store/local/listing.h"
 #include "store/local/local_attributes.h"
 #include "store/local/local_path.h"
@@ -12,7 +14,7 @@
 namespace howdah {
 namespace {
 
-class LocalStore final : public Store, public local::LocalAttributes {
+class LocalStore final : public Store, public BatchCommit, public local::LocalAttributes {
  public:
   [[nodiscard]] std::string url(std::string_view path) const override { return local::url(path); }
 
@@ -55,6 +57,18 @@ class LocalStore final : public Store, public local::LocalAttributes {
   std::unique_ptr<Writer> append(const std::string& path) override {
     throw_if_cancelled();
     return local::append_writer(path);
+  }
+
+  bool commits_together(const std::string& directory) override {
+    return local::is_on_own_disk(directory);
+  }
+
+  std::vector<Result<void>> commit_several(std::span<Writer* const> files) override {
+    return local::commit_several(files);
+  }
+
+  std::vector<Result<void>> rename_several(std::span<const Renaming> renamings) override {
+    return local::rename_several(renamings);
   }
 
   std::string follow_link(const std::string& path) override { return local::follow_link(path); }

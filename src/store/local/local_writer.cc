@@ -5,13 +5,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <ranges>
 
 #include "base/descriptor.h"
 #include "base/fork.h"
 #include "base/path.h"
 #include "store/local/directories.h"
+#include "store/local/file_system_sync.h"
 #include "store/local/local_path.h"
 
 namespace howdah::local {
@@ -69,16 +72,35 @@ class LocalWriter final : public Writer {
     flush();
     if (!is_regular()) return;
     if (::fdatasync(file_.get()) != 0 && errno != EINVAL) throw system_error(errno, url_);
-    if (status().st_nlink == 0) {
-      fail(ErrorCode::changed, "{}: was removed or replaced while being written", url_);
-    }
-    if (std::exchange(options_.sync_name, false)) sync_directory(parent_path(follow_link(path_)));
+    settle_name();
   }
 
   void commit() override {
     sync();
-    unlock();
-    file_ = Descriptor();
+    close();
+  }
+
+  // The steps of `commit_several`.
+
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] dev_t device() const { return opened_.st_dev; }
+
+  /// Only a hint: the sync reports any failure.
+  void start_write_back() const { ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE); }
+
+  /// Throws if any of the file's bytes could not be written, by whichever sync.
+  void await_write_back() const {
+    constexpr unsigned all =
+        SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
+    if (::sync_file_range(file_.get(), 0, 0, all) == 0) return;
+    // Where the call is missing or forbidden, the sync does its work.
+    const bool is_refused = errno == ENOSYS || errno == EPERM || errno == EINVAL;
+    if (!is_refused || ::fdatasync(file_.get()) != 0) throw system_error(errno, url_);
+  }
+
+  void commit_synced() {
+    settle_name();
+    close();
   }
 
   [[nodiscard]] bool can_write_at() const override { return options_.is_new; }
@@ -89,6 +111,18 @@ class LocalWriter final : public Writer {
   }
 
  private:
+  void settle_name() {
+    if (status().st_nlink == 0) {
+      fail(ErrorCode::changed, "{}: was removed or replaced while being written", url_);
+    }
+    if (std::exchange(options_.sync_name, false)) sync_directory(parent_path(follow_link(path_)));
+  }
+
+  void close() {
+    unlock();
+    file_ = Descriptor();
+  }
+
   [[nodiscard]] bool is_regular() const {
     return S_ISREG(opened_.st_mode) && !options_.is_inherited;
   }
@@ -130,10 +164,7 @@ class LocalWriter final : public Writer {
 
   void note_written(std::uint64_t count) {
     const std::uint64_t before = written_.fetch_add(count);
-    if (before / write_back_bytes != (before + count) / write_back_bytes) {
-      // Only a hint: the sync reports any failure.
-      ::sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    }
+    if (before / write_back_bytes != (before + count) / write_back_bytes) start_write_back();
   }
 
   Descriptor file_;
@@ -170,6 +201,30 @@ std::unique_ptr<Writer> create_writer(const std::string& path, CreateOptions opt
   return std::make_unique<LocalWriter>(
       open_creating(path, O_EXCL, options.permissions), path,
       WriterOptions{.is_new = true, .sync_name = !options.temporary});
+}
+
+std::vector<Result<void>> commit_several(std::span<Writer* const> files) {
+  // For fewer, a sync each is as quick.
+  constexpr std::size_t many = 4;
+  const auto writers = files | std::views::transform([](Writer* file) -> LocalWriter& {
+                         return dynamic_cast<LocalWriter&>(*file);
+                       });
+  std::vector<Result<void>> results(files.size());
+  const auto for_each = [&](auto step) {
+    for (auto&& [writer, result] : std::views::zip(writers, results)) {
+      if (result) result = attempt([&] { std::invoke(step, writer); });
+    }
+  };
+  for_each(&LocalWriter::flush);
+  const bool is_synced =
+      files.size() >= many &&
+      std::ranges::all_of(writers, [&](auto& it) { return it.device() == writers[0].device(); }) &&
+      sync_file_system(std::string(parent_path(writers[0].path())), writers[0].device());
+  // With all bytes written beforehand, the first sync's journal commit serves the others too.
+  if (!is_synced) for_each(&LocalWriter::start_write_back);
+  for_each(&LocalWriter::await_write_back);
+  is_synced ? for_each(&LocalWriter::commit_synced) : for_each(&LocalWriter::commit);
+  return results;
 }
 
 std::unique_ptr<Writer> append_writer(const std::string& path) {

@@ -6,6 +6,8 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <map>
+#include <ranges>
 
 #include "base/descriptor.h"
 #include "base/path.h"
@@ -55,6 +57,18 @@ Error rename_error(int cause, const std::string& from, const std::string& to) {
   }
 }
 
+void rename_unsynced(const std::string& from, const std::string& to, bool overwrite) {
+  const char* const old_name = system_path(from);
+  const char* const new_name = system_path(to);
+  int cause = 0;
+  if (!overwrite) {
+    cause = rename_exclusively(old_name, new_name);
+  } else if (::rename(old_name, new_name) != 0) {
+    cause = errno;
+  }
+  if (cause != 0) throw rename_error(cause, from, to);
+}
+
 }  // namespace
 
 int rename_by_claiming(const char* from, const char* to) {
@@ -71,17 +85,25 @@ int rename_by_claiming(const char* from, const char* to) {
 }
 
 void rename(const std::string& from, const std::string& to, bool overwrite) {
-  const char* const old_name = system_path(from);
-  const char* const new_name = system_path(to);
-  int cause = 0;
-  if (!overwrite) {
-    cause = rename_exclusively(old_name, new_name);
-  } else if (::rename(old_name, new_name) != 0) {
-    cause = errno;
+  const Renaming one{.from = from, .to = to, .overwrite = overwrite};
+  unwrap(std::move(rename_several({&one, 1}).front()));
+}
+
+std::vector<Result<void>> rename_several(std::span<const Renaming> renamings) {
+  std::vector<Result<void>> results;
+  results.reserve(renamings.size());
+  for (const Renaming& each : renamings)
+    results.push_back(attempt([&] { rename_unsynced(each.from, each.to, each.overwrite); }));
+  std::map<std::string_view, Result<void>> synced;
+  for (auto&& [each, result] : std::views::zip(renamings, results)) {
+    for (const std::string_view directory : {parent_path(each.to), parent_path(each.from)}) {
+      if (!result) break;
+      const auto [known, is_new] = synced.try_emplace(directory);
+      if (is_new) known->second = attempt([&] { sync_directory(directory); });
+      result = known->second;
+    }
   }
-  if (cause != 0) throw rename_error(cause, from, to);
-  sync_directory(parent_path(to));
-  if (parent_path(from) != parent_path(to)) sync_directory(parent_path(from));
+  return results;
 }
 
 }  // namespace howdah::local

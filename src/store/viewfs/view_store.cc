@@ -44,8 +44,6 @@ Page with_alias(Page page, const Alias& alias) {
 
 class ViewStore final : public Store, public BatchListing {
  public:
-  using Pages = std::vector<Result<Page>>;
-
   explicit ViewStore(ViewStoreOptions options)
       : table_(std::move(options.mounts)), options_(std::move(options)) {
     for (const Mount& mount : table_.mounts()) {
@@ -115,8 +113,11 @@ class ViewStore final : public Store, public BatchListing {
     return batch->list_several(std::move(inner)).map([aliases](Result<Pages> listed) {
       Pages pages = aliases.front().run([&] { return unwrap(std::move(listed)); });
       for (auto&& [page, alias] : std::views::zip(pages, aliases)) {
-        page = page ? Result<Page>(with_alias(*std::move(page), alias))
-                    : std::unexpected(alias.rename(page.error()));
+        if (page) {
+          page->page = with_alias(std::move(page->page), alias);
+        } else {
+          page = std::unexpected(alias.rename(page.error()));
+        }
       }
       return pages;
     });
