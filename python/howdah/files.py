@@ -51,6 +51,15 @@ class InputFile(io.BufferedIOBase):
         self._position += len(data)
         return data
 
+    def read_buffer(self, size: int = -1, /) -> bytes | memoryview:
+        """`read`, but a small file's bytes are not copied. pyarrow looks for this method."""
+        file = self._open()
+        if not file.load_if_small():
+            return self.read(size)
+        view = memoryview(file)[self._position : None if size < 0 else self._position + size]
+        self._position += len(view)
+        return view
+
     def read1(self, size: int = -1, /) -> bytes:
         return self.read(io.DEFAULT_BUFFER_SIZE if size < 0 else size)
 

@@ -22,9 +22,9 @@ WorkerPool& workers() {
   return pools->get(std::numeric_limits<std::size_t>::max());
 }
 
-bool is_main_thread() { return ::syscall(SYS_gettid) == ::getpid(); }
-
 }  // namespace
+
+bool is_main_thread() { return ::syscall(SYS_gettid) == ::getpid(); }
 
 WithoutGil::~WithoutGil() {
   try {

@@ -64,6 +64,8 @@ class Job {
   std::optional<Result<void>> outcome_;
 };
 
+bool is_main_thread();
+
 void run_blocking(const std::function<void()>& work);
 
 /// With the GIL: gives what `work` returns, which runs without it and must not touch Python.

@@ -11,11 +11,13 @@
 #include "calls.h"
 #include "connection/connections.h"
 #include "files.h"
+#include "hadoop/rpc/awaited.h"
 #include "howdah/delete.h"
 #include "ops/copy/copier.h"
 #include "ops/walk/walker.h"
 #include "options.h"
 #include "ranges.h"
+#include "short_calls.h"
 
 namespace howdah::python {
 namespace {
@@ -81,7 +83,8 @@ class FileSystem {
   }
 
   [[nodiscard]] nb::dict info(nb::handle path) const {
-    return details_of(with(path, Intent::read, [](const Location& at) {
+    return details_of(look_at(path, [](const Location& at) {
+      const hadoop::AwaitedCalls awaited;
       Entry entry = at.store->stat(at.store->follow_link(at.path)).get();
       entry.path = at.path;
       return entry;
@@ -176,8 +179,7 @@ class FileSystem {
   }
 
   [[nodiscard]] InputFile* open(nb::handle path) const {
-    return with(path, Intent::read,
-                [](const Location& at) { return std::make_unique<InputFile>(at); })
+    return look_at(path, [](const Location& at) { return std::make_unique<InputFile>(at); })
         .release();
   }
 
@@ -210,6 +212,13 @@ class FileSystem {
     return blocking([&, given = text_of(path)] { return work(locate(given, intent)); });
   }
 
+  /// `with`, for short work that changes nothing.
+  template <class Work>
+  std::invoke_result_t<Work, Location> look_at(nb::handle path, const Work& work) const {
+    return short_calls_([&, given = text_of(path)] { return work(locate(given, Intent::read)); });
+  }
+
+  mutable ShortCalls short_calls_;
   Client client_;
   std::string root_;
 };

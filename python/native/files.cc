@@ -1,6 +1,7 @@
 #include "files.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "bindings.h"
 #include "calls.h"
 #include "ranges.h"
+#include "store/batch_opening.h"
 #include "store/staged_writer.h"
 
 namespace howdah::python {
@@ -19,6 +21,8 @@ constexpr std::uint64_t least_window = 64 * kibibyte;
 constexpr std::uint64_t most_window = 4 * mebibyte;
 /// Reading all of such a file takes no longer than two requests for parts of it.
 constexpr std::uint64_t small_file = 512 * kibibyte;
+/// Any larger is not read on opening, since pyarrow opens files one by one but reads them at once.
+constexpr std::uint64_t tiny_file = 64 * kibibyte;
 constexpr std::uint64_t most_pending = 256 * kibibyte;
 
 void read_in_parallel(Reader& reader, std::uint64_t offset, std::span<char> buffer) {
@@ -35,10 +39,42 @@ void read_in_parallel(Reader& reader, std::uint64_t offset, std::span<char> buff
   for (Future<void>& each : parts) each.get();
 }
 
+/// Python's buffer protocol, for a file that is whole in memory.
+int lend_bytes(PyObject* self, Py_buffer* view, int flags) {
+  const std::optional<std::string_view> bytes = nb::inst_ptr<InputFile>(self)->loaded();
+  if (!bytes) {
+    PyErr_SetString(PyExc_BufferError, "the file is not in memory");
+    return -1;
+  }
+  return PyBuffer_FillInfo(view, self, const_cast<char*>(bytes->data()),
+                           static_cast<Py_ssize_t>(bytes->size()), 1, flags);
+}
+
 }  // namespace
 
-InputFile::InputFile(const Location& file) : store_(file.store), reader_(store_->open(file.path)) {
-  if (size() <= small_file) window_ = read_range(*reader_, 0, size());
+InputFile::InputFile(const Location& file) : store_(file.store) {
+  if (auto* const batches = dynamic_cast<BatchOpening*>(store_.get())) {
+    FoundFile found = std::move(batches->open_several({&file.path, 1}, tiny_file).front());
+    is_whole_ = found.content.has_value();
+    if (found.content) {
+      window_ = unwrap(*std::move(found.content));
+    } else {
+      reader_ = found.finish();
+    }
+  } else {
+    reader_ = store_->open(file.path);
+  }
+  size_ = is_whole_ ? window_.size() : reader_->size();
+}
+
+bool InputFile::load_if_small() {
+  if (size_ > small_file) return false;
+  if (!is_whole_) {
+    std::string bytes = short_calls_([&] { return read_range(*reader_, 0, size_); });
+    // Another thread may have been quicker, and have lent its bytes out.
+    if (!std::exchange(is_whole_, true)) window_ = std::move(bytes);
+  }
+  return true;
 }
 
 std::uint64_t InputFile::available(std::uint64_t offset, std::uint64_t length) const {
@@ -65,6 +101,8 @@ std::size_t InputFile::copy_from_window(std::uint64_t offset, std::span<char> bu
 }
 
 void InputFile::fill(std::uint64_t offset, std::span<char> buffer) {
+  if (buffer.empty()) return;
+  load_if_small();
   const bool goes_on = std::exchange(next_, offset + buffer.size()) == offset;
   const std::size_t copied = copy_from_window(offset, buffer);
   offset += copied;
@@ -73,8 +111,10 @@ void InputFile::fill(std::uint64_t offset, std::span<char> buffer) {
 
   ahead_ = goes_on || copied > 0 ? std::clamp(2 * ahead_, least_window, most_window) : 0;
   const std::uint64_t length = available(offset, ahead_);
-  if (length <= buffer.size()) return blocking([&] { read_in_parallel(*reader_, offset, buffer); });
-  window_ = blocking([&] { return read_range(*reader_, offset, length); });
+  if (buffer.size() > most_window)
+    return blocking([&] { read_in_parallel(*reader_, offset, buffer); });
+  if (length <= buffer.size()) return short_calls_([&] { reader_->read(offset, buffer); });
+  window_ = short_calls_([&] { return read_range(*reader_, offset, length); });
   window_start_ = offset;
   copy_from_window(offset, buffer);
 }
@@ -131,7 +171,10 @@ void OutputFile::commit() {
 }
 
 void bind_files(nb::module_& module) {
-  nb::class_<InputFile>(module, "InputFile")
+  static const std::array<PyType_Slot, 2> slots{
+      {{.slot = Py_bf_getbuffer, .pfunc = reinterpret_cast<void*>(lend_bytes)}, {}}};
+  nb::class_<InputFile>(module, "InputFile", nb::type_slots(slots.data()))
+      .def("load_if_small", &InputFile::load_if_small)
       .def_prop_ro("size", &InputFile::size)
       .def("read", &InputFile::read)
       .def("read_into", &InputFile::read_into);

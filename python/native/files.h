@@ -3,9 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
+#include "short_calls.h"
 #include "store/store.h"
 #include "values.h"
 
@@ -15,10 +18,15 @@ namespace howdah::python {
 /// served from a window that is read ahead.
 class InputFile {
  public:
-  /// Without the GIL. A small file is read whole at once.
+  /// Without the GIL. A tiny file may be read at once.
   explicit InputFile(const Location& file);
 
-  [[nodiscard]] std::uint64_t size() const { return reader_->size(); }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Reads all of a small file, once; false for any other. Its bytes then stay where they are.
+  bool load_if_small();
+  [[nodiscard]] std::optional<std::string_view> loaded() const {
+    return is_whole_ ? std::optional<std::string_view>(window_) : std::nullopt;
+  }
   /// Both give less only at the file's end.
   std::size_t read_into(std::uint64_t offset, nb::handle buffer);
   nb::object read(std::uint64_t offset, std::uint64_t length);
@@ -29,7 +37,12 @@ class InputFile {
   std::size_t copy_from_window(std::uint64_t offset, std::span<char> buffer) const;
 
   std::shared_ptr<Store> store_;
+  /// Null if the file came whole.
   std::unique_ptr<Reader> reader_;
+  std::uint64_t size_ = 0;
+  /// The window is the whole file, for good.
+  bool is_whole_ = false;
+  ShortCalls short_calls_;
   std::string window_;
   std::uint64_t window_start_ = 0;
   /// Where the last read ended, and how far ahead the last one that went to the store looked.

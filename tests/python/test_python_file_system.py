@@ -63,6 +63,29 @@ def test_ranges_are_slices_and_a_failure_stays_with_its_file(fs, hdfs):
         fs.cat(both)
 
 
+def test_many_files_are_read_as_they_are_now(fs, hdfs):
+    files = {hdfs.path(str(size)): random.Random(size).randbytes(size) for size in range(70)}
+    files[hdfs.path("large")] = bytes(100_000)
+    for path, data in files.items():
+        hdfs.oracle.write(path, data)
+    assert fs.cat(list(files)) == files
+    hdfs.oracle.append(hdfs.path("9"), b"more")
+    files[hdfs.path("9")] += b"more"
+    assert fs.cat(list(files)) == files
+    assert {path: fs.cat_file(path) for path in files} == files
+
+
+@pytest.mark.parametrize("size", [0, 1000, 100_000, 600_000])
+def test_a_buffer_outlives_its_file(fs, hdfs, size):
+    data = random.Random(size).randbytes(size)
+    hdfs.write("f", data)
+    with fs.open(hdfs.path("f")) as file:
+        parts = [file.read_buffer(10), file.read(5), file.read_buffer(), file.read_buffer(1)]
+        assert file.tell() == size
+    gc.collect()
+    assert b"".join(parts) == data
+
+
 def test_find_and_ls(fs, hdfs):
     hdfs.populate({"a/b/c": "123", "a.b": "", "a/d e%41#?": "1"})
     paths = lambda *names: [hdfs.path(name) for name in names]  # noqa: E731

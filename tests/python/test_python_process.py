@@ -6,6 +6,7 @@ import pytest
 
 from harness.profiles import LOOPBACK
 from harness.proxy import Proxy
+from tools.workspace import ROOT
 
 
 @pytest.fixture
@@ -37,6 +38,31 @@ def test_ctrl_c_stops_every_kind_of_call_and_other_threads_run_meanwhile(python,
         print(howdah.info(working)["files"])
     """
     assert python(program, silent, hdfs.url()).split() == ["stopped"] * 4 + ["0"]
+
+
+def test_a_call_that_hangs_after_quick_ones_ends_well_or_by_ctrl_c(python, cluster, hdfs):
+    hdfs.write("f", "abc")
+    program = """
+        import os, signal, sys, threading
+        tests, root, port, path = sys.argv[1:]
+        sys.path += [tests, root]
+        from harness.proxy import Proxy
+        from howdah.fs import HowdahFileSystem
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        proxy = Proxy(int(port))
+        fs = HowdahFileSystem("127.0.0.1", proxy.port)
+        for end in proxy.release, lambda: os.kill(os.getpid(), signal.SIGINT):
+            assert {fs.cat_file(path) for _ in range(30)} == {b"abc"}
+            proxy.hold()
+            threading.Timer(0.3, end).start()
+            try:
+                print(fs.cat_file(path).decode())
+            except KeyboardInterrupt:
+                print("stopped")
+        proxy.close()
+    """
+    port = str(cluster.namenodes[0].port)
+    assert python(program, ROOT / "tests", ROOT, port, hdfs.path("f")) == "abc\nstopped\n"
 
 
 def test_a_signal_that_does_not_raise_cancels_nothing(python, hdfs):
