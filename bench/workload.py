@@ -77,8 +77,12 @@ class Row:
     profile: str = "single"
     #: The names of the only contestants that take part. If empty, all do.
     contestants: Set[str] = frozenset()
+    #: Those that take part too, although they `must_be_named`.
+    probes: Set[str] = frozenset()
 
     def admits(self, contestant: type[Contestant]) -> bool:
+        if contestant.name in self.probes:
+            return True
         if self.contestants or contestant.must_be_named:
             return contestant.name in self.contestants
         return True

@@ -15,6 +15,7 @@ from bench.contestants import (
     howdah,
     psql,
     rclone,
+    small_probes,
     spark,
     web_probes,
 )
@@ -44,5 +45,7 @@ _ALL: list[type[Contestant]] = [
     block_probes.WriteProbe,
     web_probes.WebHdfsProbe,
     web_probes.BucketProbe,
+    small_probes.SmallProbe,
+    small_probes.LocalParquet,
 ]
 CONTESTANTS: Mapping[str, type[Contestant]] = {each.name: each for each in _ALL}

@@ -7,7 +7,7 @@ from bench.results import Role
 from bench.warm import Warm
 
 
-def _driver(name: str) -> list[str]:
+def driver(name: str) -> list[str]:
     python = from_pypi("hdfs-native", hdfs_native.VERSION, "fsspec==2026.9.0", "pyarrow==26.0.1")
     return [*howdah.with_package(python, "file_systems"), name]
 
@@ -22,7 +22,7 @@ class HowdahFsspec(Warm):
         return howdah.version()
 
     def server(self) -> list[str]:
-        return _driver("howdah")
+        return driver("howdah")
 
 
 class HdfsNativeFsspec(Warm):
@@ -34,4 +34,4 @@ class HdfsNativeFsspec(Warm):
         return hdfs_native.VERSION
 
     def server(self) -> list[str]:
-        return _driver("hdfs-native")
+        return driver("hdfs-native")

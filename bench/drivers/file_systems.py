@@ -16,6 +16,8 @@ _IS_HOWDAH = sys.argv[1:] == ["howdah"]
 
 @cache
 def _file_system(url: str) -> Any:
+    if sys.argv[1:] == ["local"]:
+        return None  # pyarrow's own.
     host, port = url.removeprefix("hdfs://").split(":")
     if _IS_HOWDAH:
         from howdah.fs import HowdahFileSystem

@@ -25,11 +25,11 @@ from bench.workloads import (
 ROWS: Mapping[str, Row] = {
     "1": Row([listing.ShortList]),
     "2": Row([listing.Walk]),
-    "3": Row([listing.DistantWalk]),
+    "3": Row([listing.DistantWalk], probes={"probe-small"}),
     "4": Row([deleting.DeleteByGlob]),
     "5": Row([transfers.Read, transfers.Get]),
     "6": Row([transfers.Put, transfers.Pipe]),
-    "7": Row([transfers.PutFiles, transfers.GetFiles]),
+    "7": Row([transfers.PutFiles, transfers.GetFiles], probes={"probe-small"}),
     "8": Row([rows.Extract]),
     "9": Row([rows.Load]),
     "10": tables.ROW,

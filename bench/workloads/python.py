@@ -29,10 +29,11 @@ class Reading(Workload):
     def __init__(self, stage: Stage, source: Path, answer: int) -> None:
         super().__init__(stage)
         self._path = uploaded(stage, source)
+        self._source = source
         self._answer = answer
 
     def prepare(self) -> Job:
-        return self.job(self._path)
+        return self.job(self._path, local_copy=self._source)
 
     def check(self, job: Job, run: Run) -> None:
         expect("the sum", run.count, self._answer)
@@ -68,4 +69,7 @@ class Dataset(Reading):
         self.title = f"Python: pyarrow reads {rows:,} rows of Parquet in {days} partitions"
 
 
-ROW = Row([Find, Cat, ReadEach, Dataset], contestants={"howdah-fsspec", "hdfs-native-fsspec"})
+ROW = Row(
+    [Find, Cat, ReadEach, Dataset],
+    contestants={"howdah-fsspec", "hdfs-native-fsspec", "probe-small", "pyarrow-local"},
+)
