@@ -1,4 +1,4 @@
-"""howdah's lead in each workload, as an SVG. It has its own background, for light and dark pages."""
+"""A chart of howdah's leads, as SVG. It has its own background, for light and dark pages."""
 
 import math
 from collections.abc import Sequence

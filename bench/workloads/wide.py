@@ -147,7 +147,7 @@ def _distant(milliseconds: int, share: float) -> list[Maker]:
 
 SHAPES = Row(
     [
-        _case(partial(WalkOf, shape=grove.flat), _LISTERS, repeats=2),
+        _case(partial(WalkOf, shape=grove.flat), _WALKERS, repeats=2),
         _case(partial(WalkOf, shape=grove.chain), _LISTERS),
         _case(partial(WalkOf, shape=grove.sparse), _WALKERS),
         *(_case(partial(WalkAs, format=each), _PRINTERS) for each in ("jsonl", "xml")),
@@ -164,7 +164,6 @@ SHAPES = Row(
 NETWORK = Row(
     [
         _replicated(_case(Put, _WRITERS, 1 / 8), "three replicas"),
-        _replicated(_case(partial(PutMany, count=100, largest=8192), _WRITERS), "three replicas"),
         _replicated(
             _case(partial(GetMany, count=200, largest=1 << 19), _LISTERS),
             f"one DataNode {_SLOW_NODE_SECONDS * 1000:.0f} ms late",
