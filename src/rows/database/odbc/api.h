@@ -32,7 +32,6 @@ struct Library {
   HOWDAH_IMPORT(SQLNumResultCols);
   HOWDAH_IMPORT(SQLPrepareW);
   HOWDAH_IMPORT(SQLPrimaryKeysW);
-  HOWDAH_IMPORT(SQLRowCount);
   HOWDAH_IMPORT(SQLSetConnectAttrW);
   HOWDAH_IMPORT(SQLSetEnvAttr);
   HOWDAH_IMPORT(SQLSetStmtAttrW);
