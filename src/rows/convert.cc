@@ -18,7 +18,7 @@ constexpr std::size_t max_threads = 16;
 /// While a lot that may grow past this is in work, no other is read.
 constexpr std::size_t heavy_lot = std::size_t{4} << 20;
 /// Past the first few, a thread starts only if the lots of all would then weigh no more than this.
-constexpr std::size_t lots_weight = std::size_t{20} << 20;
+constexpr std::size_t lots_weight = std::size_t{12} << 20;
 constexpr std::size_t min_threads = 3;
 /// What a pack may hold for a column, whatever its values.
 constexpr std::size_t column_weight = 1024;

@@ -29,7 +29,7 @@ def wide_table(duck, folder, width, rows, options):
     "options", ["codec snappy", pytest.param("codec uncompressed", marks=pytest.mark.full)]
 )
 def test_pages_past_the_memory_wait_in_a_temporary_file(howdah, duck, tmp_path, options):
-    path, wanted = wide_table(duck, tmp_path, 96, 5000, f"{options}, row_group_size 4096")
+    path, wanted = wide_table(duck, tmp_path, 60, 5000, f"{options}, row_group_size 4096")
     extract = ("extract", f"file:{path}", "--output", "got")
     failed = howdah(*extract, env={"TMPDIR": str(tmp_path / "room")}, status=1)
     assert "TMPDIR chooses the place" in failed.stderr

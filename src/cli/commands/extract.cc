@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "cli/arenas.h"
 #include "cli/invocation.h"
 #include "cli/terminal.h"
 #include "connection/connections.h"
@@ -85,6 +86,7 @@ void extract_one(Invocation& call, ExtractOptions options) {
 }
 
 void run(Invocation& call) {
+  share_arenas();
   bool has_header = false;
   call.for_each(extract_declaration(), [&](const ExtractOptions& options, const Message&) {
     if (gives_text(call.values(), true) && std::exchange(has_header, options.header)) {

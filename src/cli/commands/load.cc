@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "cli/arenas.h"
 #include "cli/invocation.h"
 #include "connection/connections.h"
 #include "ops/table/options.h"
@@ -79,6 +80,7 @@ void load_one(Invocation& call, const LoadOptions& given, const Message& message
 }
 
 void run(Invocation& call) {
+  share_arenas();
   call.for_each(load_declaration(), std::bind_front(load_one, std::ref(call)));
 }
 

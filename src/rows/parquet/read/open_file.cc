@@ -18,7 +18,7 @@ constexpr std::size_t trailer_size = sizeof(std::uint32_t) + magic.size();
 constexpr std::size_t usual_footer = std::size_t{64} << 10;
 constexpr std::size_t max_footer = std::size_t{256} << 20;
 /// For the pieces of all columns, and again for chunks that were fetched before their time.
-constexpr std::size_t memory = std::size_t{16} << 20;
+constexpr std::size_t memory = std::size_t{12} << 20;
 constexpr std::size_t min_piece = std::size_t{16} << 10;
 constexpr std::size_t max_piece = std::size_t{2} << 20;
 /// Bytes between chunks that cost less to read than a call does.

@@ -14,7 +14,7 @@
 namespace howdah::rows::parquet {
 namespace {
 
-constexpr std::size_t max_in_memory = std::size_t{48} << 20;
+constexpr std::size_t max_in_memory = std::size_t{24} << 20;
 constexpr std::size_t max_unpacking = std::size_t{12} << 20;
 /// Smaller bytes stay in memory, since a copy of them takes a page of it too.
 constexpr std::size_t min_copied = std::size_t{2} << 10;
