@@ -17,6 +17,8 @@ add_custom_command(
 add_library(howdah_wire STATIC ${tables} ${headers})
 target_include_directories(howdah_wire SYSTEM PUBLIC ${generated})
 target_link_libraries(howdah_wire PUBLIC protobuf::libupb)
+# See wire/required_fields.cc.
+target_link_options(howdah_wire INTERFACE LINKER:--wrap=upb_Decode)
 
 howdah_layer(hadoop USES net LIBRARIES howdah_wire PkgConfig::isal pugixml::pugixml)
 target_include_directories(howdah_hadoop SYSTEM PRIVATE ${security_INCLUDE_DIRS})
