@@ -15,9 +15,15 @@ namespace {
 namespace ondemand = simdjson::ondemand;
 
 constexpr int max_depth = 256;
+/// Twice a row's columns. Each takes many times its text in memory.
+constexpr std::size_t max_keys = 200'000;
 
+/// A token never starts with JSON's white space, so something is left of it.
 std::string_view trim_end(std::string_view token) {
-  while (static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
+  while (token.back() == ' ' || token.back() == '\t' || token.back() == '\n' ||
+         token.back() == '\r') {
+    token.remove_suffix(1);
+  }
   return token;
 }
 
@@ -83,6 +89,9 @@ class Message::Parser {
 
  private:
   void add(ondemand::field& field, ondemand::document& document) {
+    if (message_->members_.size() == max_keys) {
+      fail(ErrorCode::limit, "a message has more than {} keys", max_keys);
+    }
     const std::string_view key = field.escaped_key();
     Member member{.key = key.contains('\\') ? keep(field.unescaped_key(true)) : locate(key)};
     member.role = role_of(message_->view(member.key));

@@ -49,10 +49,28 @@ TEST(Message, GivesItsBody) {
 }
 
 TEST(Message, RefusesWhatIsNotOneObject) {
-  for (const char* bad :
-       {"", "[]", "1", "{", "{}{}", "{} x", R"({"a":1}})", R"({"a":tru})", R"({"a":[nul]})",
-        R"({"a":01})", R"({"a":1,})", R"({"a":"\q"})", R"({"a":"b" "c":1})", R"({"a":{"b" 1}})",
-        "{\"a\":\"\xff\"}", R"({"a":})", R"({"a":"b":1})", R"({"a":"b"x})", R"({"a":1 2})"}) {
+  for (const char* bad : {"",
+                          "[]",
+                          "1",
+                          "{",
+                          "{}{}",
+                          "{} x",
+                          R"({"a":1}})",
+                          R"({"a":tru})",
+                          R"({"a":[nul]})",
+                          R"({"a":01})",
+                          R"({"a":1,})",
+                          R"({"a":"\q"})",
+                          R"({"a":"b" "c":1})",
+                          R"({"a":{"b" 1}})",
+                          "{\"a\":\"\xff\"}",
+                          R"({"a":})",
+                          R"({"a":"b":1})",
+                          R"({"a":"b"x})",
+                          R"({"a":1 2})",
+                          "{\"a\":\x01}",
+                          "{\"a\":\x0b[1]}",
+                          "{\"a\":1\x01}"}) {
     EXPECT_TRUE(is_refused(bad)) << bad;
   }
   EXPECT_TRUE(is_refused(R"({"a":)" + std::string(5000, '[') + std::string(5000, ']') + "}",
