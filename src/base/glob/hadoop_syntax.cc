@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace howdah {
 namespace {
 
 using Kind = GlobToken::Kind;
 constexpr std::size_t max_spread = 100'000;
+constexpr std::size_t max_spread_bytes = std::size_t{64} << 20;
 /// The matcher's memory grows with the square of this.
 constexpr std::size_t max_name_pattern = 32768;
 
@@ -108,6 +110,7 @@ HadoopGlob parse_hadoop_glob(std::string_view pattern) {
 std::vector<std::string> spread_hadoop_glob(std::string_view pattern) {
   std::vector<std::string> done;
   std::vector<std::string> left{std::string(pattern)};
+  std::size_t bytes = 0;
   while (!left.empty()) {
     std::string one = std::move(left.back());
     left.pop_back();
@@ -116,6 +119,11 @@ std::vector<std::string> spread_hadoop_glob(std::string_view pattern) {
       left.push_back(one.substr(0, marks.front()) +
                      one.substr(marks[i - 1] + 1, marks[i] - marks[i - 1] - 1) +
                      one.substr(marks.back() + 1));
+      bytes += left.back().size();
+      if (bytes > max_spread_bytes) {
+        fail(ErrorCode::limit, "a glob's braces may stand for {} of paths; use wildcards",
+             human_size(max_spread_bytes));
+      }
     }
     if (marks.empty()) done.push_back(std::move(one));
     if (done.size() > max_spread) {

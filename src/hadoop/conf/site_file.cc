@@ -18,13 +18,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t max_file_bytes = std::size_t{64} << 20;
+/// Of a file with all that it includes.
+constexpr std::size_t max_bytes = std::size_t{64} << 20;
 /// Of elements and included files together.
 constexpr int max_depth = 64;
 constexpr int max_files = 1000;
 
 std::string read_text(const std::string& path) {
-  auto text = attempt([&] { return read_whole_file(path, max_file_bytes); });
+  auto text = attempt([&] { return read_whole_file(path, max_bytes); });
   if (text || failed_with(text, ErrorCode::cancelled)) return unwrap(std::move(text));
   throw Error(ErrorCode::configuration, text.error().message());
 }
@@ -83,6 +84,11 @@ class SiteReader {
       fail(ErrorCode::configuration, "{}: over {} files are included", file, max_files);
     }
     const std::string text = read_text(file);
+    bytes_ += text.size();
+    if (bytes_ > max_bytes) {
+      fail(ErrorCode::configuration, "{}: the included files have over {} in all", file,
+           human_size(max_bytes));
+    }
     log_line("read {}", file);
     pugi::xml_document document;
     const pugi::xml_parse_result parsed =
@@ -141,6 +147,7 @@ class SiteReader {
 
   fs::path top_directory_;
   int files_ = 0;
+  std::size_t bytes_ = 0;
   std::vector<Property> properties_;
 };
 // NOLINTEND(misc-no-recursion)

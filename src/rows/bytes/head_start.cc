@@ -1,6 +1,7 @@
 #include "rows/bytes/head_start.h"
 
 #include <deque>
+#include <utility>
 
 #include "base/error.h"
 
@@ -13,7 +14,9 @@ class JoinedParts final : public Source {
 
   std::size_t read(std::span<char> buffer) override {
     while (current_ || take_next()) {
-      if (const std::size_t got = current_->read(buffer)) return got;
+      const std::size_t got = current_->read(buffer);
+      given_ += got;
+      if (got > 0) return got;
       spare_ = std::exchange(current_, nullptr)->spare();
     }
     return 0;
@@ -26,6 +29,9 @@ class JoinedParts final : public Source {
   };
 
   bool take_next() {
+    // A head start gains little on so large a part, and may hold a long row whole.
+    constexpr std::size_t large_part = std::size_t{8} << 20;
+    if (std::exchange(given_, 0) > large_part) window_ = 0;
     look_ahead();
     if (waiting_.empty()) {
       unwrap(outcome_);
@@ -58,6 +64,8 @@ class JoinedParts final : public Source {
   std::deque<Waiting> waiting_;
   /// It grows with what has been read, so a file that is only opened holds little.
   std::size_t window_ = 0;
+  /// By the current part.
+  std::size_t given_ = 0;
   std::size_t stored_size_ = 0;
   std::shared_ptr<HeadStart::Content> current_;
   Buffer spare_;
