@@ -3,6 +3,7 @@ project(howdah VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HOWDAH_TESTS "Build the tests" ON)
 option(HOWDAH_INSTALL "Build the shared library, and add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(HOWDAH_FUZZ "Build the fuzzers and nothing else; it needs Clang" OFF)
 set(HOWDAH_SANITIZE "" CACHE STRING "Value for -fsanitize, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 23)
@@ -28,10 +29,19 @@ include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
 include(cmake/module.cmake)
 
+if(HOWDAH_FUZZ)
+  set(unless_needed EXCLUDE_FROM_ALL)
+endif()
+
 # In order: a layer may use only those before it.
 foreach(layer base net hadoop store connection rows ops cli)
-  add_subdirectory(src/${layer})
+  add_subdirectory(src/${layer} ${unless_needed})
 endforeach()
+
+if(HOWDAH_FUZZ)
+  add_subdirectory(tests/fuzz)
+  return()
+endif()
 
 # What programs link: the operations, with only the public headers visible.
 add_library(howdah_api INTERFACE)

@@ -18,6 +18,7 @@ foreach(suite unit cluster erasure kms stores)
   add_dependencies(${suite}_tests howdah_modules)
 endforeach()
 
+add_subdirectory(fuzz)
 add_subdirectory(sample_module)
 
 add_executable(fault_proxy proxy/main.cc proxy/link.cc proxy/rpc_frames.cc)

@@ -58,6 +58,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="add the long campaigns")
     parser.addoption("--seed", help="the fault campaign's seeds: N, or FIRST-LAST")
     parser.addoption("--scenario", default="", help="only those whose name matches this regex")
+    parser.addoption("--soak-minutes", type=float, default=30, help="how long the soak runs")
 
 
 def is_selected(item: pytest.Item, full: bool) -> bool:

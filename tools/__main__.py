@@ -10,6 +10,7 @@ from harness.profiles import PROFILES
 from tools import clusters, stubs
 from tools.build import build
 from tools.demo import demo
+from tools.fuzz import DEFAULT_MINUTES, NAMES, fuzz
 from tools.lint import lint, reformat
 from tools.package import tarball, wheel
 from tools.workspace import PRESETS, ROOT, built_program, exit_with
@@ -23,6 +24,8 @@ def run_tests(preset: str | None, full: bool, arguments: list[str]) -> None:
         campaigns = ["--full"] if full and name == presets[0] else []
         pytest = [sys.executable, "-m", "pytest", f"--preset={name}", *campaigns, *arguments]
         subprocess.run(pytest, cwd=ROOT, check=True)
+    if full and not preset and not arguments:
+        fuzz()
 
 
 def package(only: str | None, folder: Path) -> None:
@@ -48,8 +51,14 @@ def make_parser() -> argparse.ArgumentParser:
     command = commands.add_parser(
         "test", help="build, then run the tests; other arguments go to pytest", allow_abbrev=False
     )
-    command.add_argument("--full", action="store_true", help="add long campaigns and sanitizers")
+    command.add_argument(
+        "--full", action="store_true", help="add long campaigns, sanitizers and fuzzing"
+    )
     command.add_argument("--preset", choices=PRESETS)
+
+    command = commands.add_parser("fuzz", help="build the fuzzers, then run one or all")
+    command.add_argument("name", nargs="?", choices=NAMES)
+    command.add_argument("--minutes", type=float, default=DEFAULT_MINUTES, help="of CPU, for each")
 
     for name, purpose in (("lint", "check style and types"), ("format", "reformat")):
         command = commands.add_parser(name, help=f"{purpose}: the files given, or all")
@@ -87,6 +96,8 @@ def main() -> int:
             build(options.preset, options.targets)
         case "test":
             run_tests(options.preset, options.full, rest)
+        case "fuzz":
+            fuzz([options.name] if options.name else NAMES, options.minutes)
         case "lint":
             lint(options.paths)
         case "format":

@@ -126,6 +126,13 @@ _SECURED = (
         site={**protection("privacy"), **_AES, "dfs.replication": 1},
         server=_TESTING,
     ),
+    Profile(
+        "short-leases",
+        datanodes=1,
+        kerberos=True,
+        site={**protection("privacy"), **_AES, "dfs.replication": 1},
+        server={**_TESTING, "dfs.namenode.lease-hard-limit-sec": 10},
+    ),
     # Its DataNodes decline AES, and the lowest level.
     Profile(
         "secure-hadoop2",
