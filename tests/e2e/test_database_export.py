@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from harness.postgres import Interrupter
+from harness.postgres import Database, Interrupter
 
 TABLE = "CREATE TABLE t (id int PRIMARY KEY, v text, n int DEFAULT 7 CHECK (n > 0));"
 OLD = "INSERT INTO t VALUES (1, 'old', 1), (2, 'old', 2)"
@@ -90,6 +90,18 @@ def test_replace_does_not_reach_into_other_tables(export, db):
         INSERT INTO child VALUES (1)""")
     assert "child" in export(db.url, "1,a,1\n", "--export-mode", "replace", status=2).stderr
     assert db.run("SELECT * FROM child") == ["1"]
+
+
+def test_replace_is_refused_where_foreign_keys_cannot_be_seen(export, postgres):
+    db = postgres.create_database()
+    db.run(f"""{TABLE} {OLD}; CREATE TABLE child (id int REFERENCES t ON DELETE CASCADE);
+        INSERT INTO child VALUES (1)""")
+    Database(postgres, db.name, "admin").run("REVOKE SELECT ON pg_constraint FROM PUBLIC")
+    refused = export(db.odbc(), "1,a,1\n", "--export-mode", "replace", status=1)
+    assert "foreign key" in refused.stderr
+    assert db.run("SELECT * FROM child") == ["1"]
+    export(db.odbc(), "3,c,3\n")
+    assert len(db.run(ALL)) == 3
 
 
 def test_in_an_upsert_the_last_row_of_a_key_counts(export, db):

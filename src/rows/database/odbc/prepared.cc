@@ -249,9 +249,9 @@ std::string Prepared::cascades_to(Connection& connection, const TableName& table
   constexpr std::size_t delete_rule = 10;
   Prepared keys(connection);
   WideName name(table);
-  keys.is_open_ =
-      SQL_SUCCEEDED(api().SQLForeignKeysW(keys.handle_.get(), name[0], SQL_NTS, name[1], SQL_NTS,
-                                          name[2], SQL_NTS, nullptr, 0, nullptr, 0, nullptr, 0));
+  keys.is_open_ = keys.handle_.check(api().SQLForeignKeysW(keys.handle_.get(), name[0], SQL_NTS,
+                                                           name[1], SQL_NTS, name[2], SQL_NTS,
+                                                           nullptr, 0, nullptr, 0, nullptr, 0));
   while (keys.is_open_ && keys.step()) {
     std::string follower = keys.value(follower_name, {}).value_or(Scalar()).text;
     const std::optional<Scalar> rule = keys.value(delete_rule, {.type = Type::int16});

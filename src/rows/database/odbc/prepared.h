@@ -34,7 +34,7 @@ class Prepared {
   std::optional<Scalar> value(std::size_t index, const ColumnType& declared);
 
   static std::vector<std::string> primary_key(Connection& connection, const TableName& table);
-  /// As `Table::cascades_to`.
+  /// As `Table::cascades_to`. Throws if the driver cannot tell.
   static std::string cascades_to(Connection& connection, const TableName& table);
 
  private:

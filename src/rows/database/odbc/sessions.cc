@@ -110,11 +110,18 @@ class Writing final : public WriteSession {
     const Statement none = sql_.select("*", {.from = sql_.table(table) + " WHERE 1 = 0"});
     Table described{.columns = Prepared(*connection_, none).columns()};
     described.primary_key = Prepared::primary_key(*connection_, table);
-    described.cascades_to = Prepared::cascades_to(*connection_, table);
+    cascades_to_ = attempt([&] { return Prepared::cascades_to(*connection_, table); });
+    described.cascades_to = cascades_to_.value_or("");
     return described;
   }
 
   void delete_rows(const TableName& table) override {
+    if (!cascades_to_) {
+      fail(ErrorCode::unsupported,
+           "{}; so it is not known whether a foreign key would carry a deletion into another "
+           "table; use --export-mode upsert",
+           cascades_to_.error().message());
+    }
     connection_->execute("DELETE FROM " + sql_.table(table));
   }
 
@@ -202,6 +209,7 @@ class Writing final : public WriteSession {
   std::unique_ptr<Connection> connection_;
   Sql sql_;
   std::size_t width_ = 0;
+  Result<std::string> cascades_to_;
   std::unique_ptr<RowStatement> insert_;
   std::unique_ptr<RowStatement> find_;
   std::unique_ptr<RowStatement> update_;
