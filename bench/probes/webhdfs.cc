@@ -10,7 +10,7 @@ namespace {
 
 using namespace bench;
 
-constexpr std::size_t threads = 16;
+constexpr std::size_t threads = 32;
 constexpr off_t block_size = off_t{128} << 20U;
 
 class Cluster {

@@ -1,14 +1,18 @@
 """What S3's reference allows, and other servers do, that MinIO cannot be made to."""
 
+import json
 import random
+import subprocess
 import urllib.parse
 from dataclasses import replace
 
 import pytest
 
 from harness.fake_server import Reply
+from harness.isolation import NO_LOOK_UPS
 from harness.minio import BUCKET
 from harness.s3_front import first, is_commit, s3_error
+from tools.workspace import tool
 
 LARGE = random.Random(2).randbytes(9 << 20)
 
@@ -141,3 +145,23 @@ def test_a_proxy_gets_the_buckets_address(howdah, s3, s3_front, path_style):
     howdah("list", s3.url(), *flags, status=1)
     address = f"http://{endpoint}/{BUCKET}" if path_style else f"http://{BUCKET}.{endpoint}/"
     assert s3_front.requests[0].path == address
+
+
+@pytest.mark.parametrize("start", [b"1", LARGE], ids=["rewrite", "part copy"])
+def test_an_append_keeps_the_objects_properties(howdah, s3, tmp_path, start):
+    def rclone(*arguments):
+        variables = NO_LOOK_UPS | s3.server.rclone_environment("lake") | {"HOME": str(tmp_path)}
+        command = [tool("rclone"), "--metadata", *arguments, f"lake:{BUCKET}/{s3.key('f')}"]
+        return subprocess.run(command, env=variables, check=True, capture_output=True).stdout
+
+    given = {"content-type": "text/csv", "cache-control": "no-store", "source": "the  crm"}
+    (tmp_path / "f").write_bytes(start)
+    rclone("copyto", *(f"--metadata-set={k}={v}" for k, v in given.items()), tmp_path / "f")
+    tags = b"<TagSet><Tag><Key>keep for</Key><Value>7 + 1</Value></Tag></TagSet>"
+    s3.server.request(
+        "PUT", f"{BUCKET}/{s3.key('f')}", {"tagging": ""}, b"<Tagging>%b</Tagging>" % tags
+    )
+    howdah.ok("write", s3.url("f"), stdin="2")
+    assert s3.read("f") == start + b"2"
+    assert json.loads(rclone("lsjson"))[0]["Metadata"].items() >= given.items()
+    assert tags in s3.server.request("GET", f"{BUCKET}/{s3.key('f')}", {"tagging": ""})

@@ -5,6 +5,7 @@
 #include "base/backoff.h"
 #include "store/object/aside.h"
 #include "store/object/session.h"
+#include "store/s3/replies.h"
 #include "store/s3/writes.h"
 
 namespace howdah::s3 {
@@ -12,12 +13,6 @@ namespace {
 
 using object::Fault;
 using object::Reply;
-
-/// A failure that may pass. It was the test's, so the write itself is in no doubt.
-[[noreturn]] void fail_for_now(object::Failure failure) {
-  if (failure.fault == Fault::maybe_applied) failure.fault = Fault::unreached;
-  throw cloud::Failed(std::move(failure));
-}
 
 bool is_refusal(const object::Failure& failure) {
   return failure.fault == Fault::final && failure.error.code() != ErrorCode::cancelled;
@@ -40,8 +35,7 @@ std::invoke_result_t<Step> persist(const Step& step) {
 
 void Conditions::require(const std::string& key, const object::Condition& condition, Way way) {
   const Settings& settings = client_->settings();
-  // On OSS, the write itself refuses a version.
-  const bool is_relied_on = condition.absent || (!condition.version.empty() && !settings.oss);
+  const bool is_relied_on = condition.absent || !condition.version.empty();
   if (!is_relied_on || !settings.checks_conditions) return;
   if (is_honoured(key, condition.absent, way).value_or(true)) return;
   fail(ErrorCode::configuration,
@@ -67,7 +61,7 @@ std::optional<bool> Conditions::is_honoured(const std::string& key, bool absent,
   finding.has_ended = true;
   if (found && *found) finding.is_honoured = *found;
   tested_.notify_all();
-  if (!found) fail_for_now(found.error());
+  if (!found) fail_before_write(found.error());
   return *found;
 }
 

@@ -79,6 +79,11 @@ void fail_reply(std::string_view expected) {
                        .fault = Fault::maybe_applied});
 }
 
+void fail_before_write(Failure failure) {
+  if (failure.fault == Fault::maybe_applied) failure.fault = Fault::unreached;
+  throw cloud::Failed(std::move(failure));
+}
+
 pugi::xml_document read_document(cloud::Response response, std::string_view root) {
   response.limit_to(longest_document);
   std::string body;

@@ -19,6 +19,9 @@ object::Failure refusal_of(cloud::Response& response);
 /// The reply is not what was asked for, so it does not show what became of the request.
 [[noreturn]] void fail_reply(std::string_view expected);
 
+/// For the failure of a request that precedes a write, which leaves that write in no doubt.
+[[noreturn]] void fail_before_write(object::Failure failure);
+
 /// The body of a success, which may still turn out to be an error.
 pugi::xml_document read_document(cloud::Response response, std::string_view root);
 

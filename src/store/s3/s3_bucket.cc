@@ -6,6 +6,7 @@
 
 #include "net/url.h"
 #include "store/s3/conditions.h"
+#include "store/s3/properties.h"
 #include "store/s3/replies.h"
 #include "store/s3/writes.h"
 
@@ -121,8 +122,8 @@ class S3Bucket final : public object::Bucket {
   Reply<std::string> put(const std::string& key, std::string_view bytes,
                          const WriteOptions& options) override {
     return Client::guarded([&] {
-      conditions_.require(key, options.condition, Conditions::Way::whole);
-      return put_object(client_, key, bytes, options);
+      return put_object(client_, key, bytes, options,
+                        prepare(key, options, Conditions::Way::whole));
     });
   }
 
@@ -171,11 +172,22 @@ class S3Bucket final : public object::Bucket {
   /// Each key, and where its outcome goes.
   using Places = std::unordered_multimap<std::string_view, std::size_t>;
 
+  /// Refuses a write that would not be safe. Gives the properties that it is to keep.
+  Fields prepare(const std::string& key, const WriteOptions& options, Conditions::Way way) {
+    const bool is_append = !options.condition.version.empty();
+    if (is_append && client_.settings().oss) {
+      fail(ErrorCode::unsupported,
+           "OSS cannot change an object safely beside other writers; write a new one");
+    }
+    conditions_.require(key, options.condition, way);
+    return is_append ? properties_of(client_, key) : Fields();
+  }
+
   Reply<std::unique_ptr<Upload>> upload(const std::string& key, const WriteOptions& options,
                                         const Object* start) {
     return Client::guarded([&] {
-      conditions_.require(key, options.condition, Conditions::Way::in_parts);
-      return s3::start_upload(client_, key, options, start);
+      return s3::start_upload(client_, key, options, start,
+                              prepare(key, options, Conditions::Way::in_parts));
     });
   }
 

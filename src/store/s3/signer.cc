@@ -23,6 +23,15 @@ std::string signing_time() {
   return time + 'Z';
 }
 
+/// With no blank at either end, and none after another.
+std::string squeezed(std::string_view value) {
+  std::string text(trim(value));
+  const auto surplus =
+      std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
+  text.erase(surplus.begin(), surplus.end());
+  return text;
+}
+
 std::string query_of(const Fields& fields) {
   std::string query;
   for (const auto& [name, value] : fields) net::add_parameter(query, name, value);
@@ -59,7 +68,7 @@ net::HttpRequest Signer::sign(Request request, const Credentials& credentials) {
                                         std::string_view(made.url).substr(path_start_), query);
     std::string names;
     for (const auto& [name, value] : headers) {
-      canonical.append(name).append(":").append(trim(value)).append("\n");
+      canonical.append(name).append(":").append(squeezed(value)).append("\n");
       names.append(names.empty() ? "" : ";").append(name);
     }
     canonical.append("\n").append(names).append("\n").append(content);

@@ -19,6 +19,7 @@ namespace {
 using object::Reply;
 
 constexpr const char* crc_header = "x-amz-checksum-crc32c";
+constexpr const char* encryption_header = "x-amz-server-side-encryption";
 /// A copy goes in parts of about this size, side by side.
 constexpr std::uint64_t copied_part_bytes = std::uint64_t{128} << 20U;
 constexpr std::size_t copies_at_once = 8;
@@ -32,15 +33,17 @@ std::string crc32c_of(std::string_view bytes) {
   return encode_base64(sum);
 }
 
-Request new_object(std::string_view method, const Settings& settings, const std::string& key,
-                   const object::WriteOptions& options) {
-  if (settings.oss && !options.condition.version.empty()) {
-    fail(ErrorCode::unsupported,
-         "OSS cannot change an object safely beside other writers; write a new one");
+Request new_object(Client& client, std::string_view method, const std::string& key,
+                   const object::WriteOptions& options, Fields properties) {
+  Request request{.method = method, .key = key, .headers = client.settings().object_headers};
+  // A key for encryption that is set must not be mixed with the old object's.
+  if (request.headers.contains(encryption_header)) {
+    std::erase_if(properties,
+                  [](const auto& each) { return each.first.starts_with(encryption_header); });
   }
-  Request request{.method = method, .key = key, .headers = settings.object_headers};
-  request.headers["content-type"] =
-      key.ends_with('/') ? "application/x-directory" : "application/octet-stream";
+  request.headers.merge(properties);
+  request.headers.try_emplace(
+      "content-type", key.ends_with('/') ? "application/x-directory" : "application/octet-stream");
   if (!options.stamp.empty()) {
     request.headers[fmt::format("x-amz-meta-{}", object::stamp_name)] = options.stamp;
   }
@@ -208,8 +211,8 @@ std::string xml_text(std::string_view text) {
 }
 
 std::string put_object(Client& client, const std::string& key, std::string_view bytes,
-                       const object::WriteOptions& options) {
-  Request request = new_object("PUT", client.settings(), key, options);
+                       const object::WriteOptions& options, Fields properties) {
+  Request request = new_object(client, "PUT", key, options, std::move(properties));
   set_condition(request, client.settings(), options.condition);
   set_body(request, bytes, client.settings().md5);
   return send_for_version(client, std::move(request));
@@ -217,8 +220,8 @@ std::string put_object(Client& client, const std::string& key, std::string_view 
 
 std::unique_ptr<object::Upload> start_upload(Client& client, const std::string& key,
                                              const object::WriteOptions& options,
-                                             const object::Object* start) {
-  Request request = new_object("POST", client.settings(), key, options);
+                                             const object::Object* start, Fields properties) {
+  Request request = new_object(client, "POST", key, options, std::move(properties));
   request.query["uploads"] = "";
   if (!client.settings().md5 && start == nullptr) {
     request.headers["x-amz-checksum-algorithm"] = "CRC32C";

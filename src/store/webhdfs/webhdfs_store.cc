@@ -17,7 +17,7 @@
 namespace howdah::webhdfs {
 namespace {
 
-constexpr std::size_t parallel_transfers = 16;
+constexpr std::size_t parallel_transfers = 32;
 
 /// A request takes a connection to itself, so each call in flight is a thread.
 class WebHdfsStore : public Store, public BlockLocations {
