@@ -169,13 +169,6 @@ def test_failover_and_a_dead_datanode(howdah, secured_webhdfs):
     assert place.files() == {"0": b"data", "1": b"data"}
 
 
-def test_a_copy_goes_up_in_parts_and_has_the_blocks_of_a_plain_upload(howdah, web, tmp_path):
-    (tmp_path / "big").write_bytes(data := noise(5 * MIB + 7))
-    howdah.ok("copy", (tmp_path / "big").as_uri(), web.url("new/big"), "-Ddfs.blocksize=1m")
-    assert web.files() == {"new/big": data}
-    assert [block.length for block in web.oracle.blocks(web.path("new/big"))] == [MIB] * 5 + [7]
-
-
 def test_small_files_come_down_whole_and_an_open_one_is_refused(howdah, web, tmp_path):
     files = {f"{number}{name}": name * number for number in range(4) for name in NAMES}
     web.populate({f"d=1/{name}": text for name, text in files.items()})

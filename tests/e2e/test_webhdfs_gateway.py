@@ -269,14 +269,6 @@ def test_a_signal_ends_the_wait_for_a_silent_server(howdah, gateway, at):
         assert running.process.wait(30) == 128 + signal.SIGINT
 
 
-@pytest.mark.parametrize("fault", [None, lose_reply, lose_request])
-def test_parts_that_may_not_have_been_joined_are_sent_as_one(howdah, hdfs, gateway, at, fault):
-    (howdah.cwd / "big").write_bytes(data := noise(3 << 20))
-    strike(gateway, lambda request: fault and request.query["op"] == "CONCAT", fault)
-    howdah.ok("copy", "./big", at("big"), "-Ddfs.blocksize=1m", *FLAGS)
-    assert hdfs.files() == {"big": data} and len(gateway.ops("CONCAT")) == 1
-
-
 @pytest.mark.parametrize("new", ["new", "longer", "1"])
 def test_a_small_file_that_is_replaced_comes_down_as_one_version(howdah, hdfs, gateway, at, new):
     hdfs.write("d/f", "old")

@@ -97,7 +97,7 @@ void Copier::copy_as(const SourceFile& source, const Location& to, const StagedO
     source.check_unchanged();
     writer->commit();
   };
-  Result<void> written = attempt([&] { write(source.size() > small_file_size); });
+  Result<void> written = attempt([&] { write(true); });
   // Parts need more of a quota than one file does, and a store may refuse to join them.
   if (joins &&
       (failed_with(written, ErrorCode::no_space) || failed_with(written, ErrorCode::unsupported))) {

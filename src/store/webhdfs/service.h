@@ -89,8 +89,6 @@ class Service {
   } lacks{};
 
   Shortcuts shortcuts;
-  /// The server's for new files; 0 until it is known.
-  std::atomic<std::uint64_t> block_size = 0;
 
   /// An answer about the server that `find` gives once, unless threads race for it.
   bool fact(const std::string& name, const std::function<bool()>& find);

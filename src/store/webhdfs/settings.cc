@@ -224,7 +224,6 @@ Settings read_settings(const StoreRequest& request) {
   }
   if (const auto size = configuration.get_size("dfs.blocksize")) {
     settings.layout += fmt::format("&blocksize={}", *size);
-    settings.block_size = *size;
   }
   return settings;
 }

@@ -55,8 +55,6 @@ struct Settings {
   std::uint16_t umask = 0;
   /// For the query of CREATE, each after a '&'.
   std::string layout;
-  /// 0 for that of the server.
-  std::uint64_t block_size = 0;
   std::string home = "/";
   /// What fs.trash.interval says, if it is set.
   std::optional<bool> has_trash;

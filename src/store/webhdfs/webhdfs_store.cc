@@ -5,7 +5,6 @@
 #include "store/hdfs/hdfs_paths.h"
 #include "store/webhdfs/changes.h"
 #include "store/webhdfs/features.h"
-#include "store/webhdfs/joining_writer.h"
 #include "store/webhdfs/listing.h"
 #include "store/webhdfs/reader.h"
 #include "store/webhdfs/small_file.h"
@@ -111,7 +110,7 @@ class WebHdfsStore : public Store, public BlockLocations {
 
   std::unique_ptr<Writer> create(const std::string& path, CreateOptions options) override {
     return run(path, Ancestors::are_made,
-               [&](Service&) { return create_in_parts(site_, path, url(path), options); });
+               [&](Service&) { return create_file(site_, path, url(path), options); });
   }
 
   std::unique_ptr<Writer> append(const std::string& path) override {
