@@ -387,3 +387,11 @@ def test_a_killed_overwrite_shows_old_or_new_and_is_ended_by_the_next(howdah, s3
     parts = [data.decode() for name, data in s3.files("t").items() if name.startswith("part-")]
     assert parts == [rows, "next\n"]
     assert s3.exists("t/_SUCCESS")
+
+
+def test_a_move_keeps_the_directory_that_it_empties(howdah, s3, local):
+    s3.write("landing/a", "1")
+    for moved in (["moved"], []):
+        result = howdah.ok("copy", s3.url("landing"), local.url(), "--move")
+        assert result.column("status") == moved
+    assert (s3.tree(), local.files()) == (["landing/"], {"a": b"1"})

@@ -83,6 +83,7 @@ class Copy {
     });
     receipts_.save(!has_failed_);
     if (!options_.dry_run) finish_directories();
+    if (!options_.dry_run && options_.move) keep_directory(source_);
   }
 
  private:

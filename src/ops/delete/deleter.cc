@@ -28,15 +28,6 @@ Results::Take report_to(Deleter::OnResult on_result) {
   };
 }
 
-/// Where a directory is only what its files' names start with, it has gone with the last of them.
-void keep_directory(const Location& directory) {
-  Store& store = *directory.store;
-  if (capabilities_at(store, directory.path).real_directories) return;
-  if (!failed_with(store.stat(directory.path).result(), ErrorCode::not_found)) return;
-  const Result<void> kept = store.make_directories(directory.path, 0777).result();
-  if (!failed_with(kept, ErrorCode::permission_denied)) unwrap(kept);
-}
-
 void check_retention(const DeleteOptions& options) {
   if (!options.date_from.empty() && !options.older_than && !options.keep_last) {
     fail(ErrorCode::usage,
@@ -51,6 +42,14 @@ void check_retention(const DeleteOptions& options) {
 }
 
 }  // namespace
+
+void keep_directory(const Location& directory) {
+  Store& store = *directory.store;
+  if (capabilities_at(store, directory.path).real_directories) return;
+  if (!failed_with(store.stat(directory.path).result(), ErrorCode::not_found)) return;
+  const Result<void> kept = store.make_directories(directory.path, 0777).result();
+  if (!failed_with(kept, ErrorCode::permission_denied)) unwrap(kept);
+}
 
 bool DeleteRequest::is_single() const {
   if (removal->contents) return false;

@@ -79,6 +79,10 @@ class Deleter {
   std::map<const Store*, Trash> trashes_;
 };
 
+/// Puts back a directory that is only what its files' names start with, and has gone with the last
+/// of them. The next run of the same job would otherwise fail on a missing path.
+void keep_directory(const Location& directory);
+
 /// Throws `limit` if a dry run, which `count` makes with the Deleter and callback that it is given,
 /// would delete more than `max_files`.
 void check_max_files(const Client& client, std::uint64_t max_files,
