@@ -242,10 +242,23 @@ class Rival(Fault):
 
     def strike(self, scene: Scene) -> None:
         scene.hold_all()
+        self._run_rival(scene)
+        scene.release()
+
+    def _run_rival(self, scene: Scene) -> None:
         job = scene.workload.rival()
         running = scene.site.start(job, {"howdah.lease.wait": "200ms"}, direct=True)
         scene.workload.runs.append(finish(running, job, TIMEOUT))
-        scene.release()
+
+
+class RivalInBucket(Rival):
+    """MinIO locks a key while it is uploaded, so the waiting job loses its connections."""
+
+    def strike(self, scene: Scene) -> None:
+        scene.running.process.send_signal(signal.SIGSTOP)
+        scene.cut()
+        self._run_rival(scene)
+        scene.running.process.send_signal(signal.SIGCONT)
 
 
 class Terminated(Refusal):

@@ -40,7 +40,7 @@ _SHARES: tuple[tuple[type[Fault], str, int], ...] = (
     (outages.NameNodeKilled, "hdfs", 7),
     (catalogue.DiskFull, "s3", 2),
     (outages.DataNodeFrozen, "hdfs", 6),
-    (catalogue.Rival, "s3", 9),
+    (catalogue.RivalInBucket, "s3", 9),
     (outages.DataNodeKilled, "hdfs", 6),
     (catalogue.Terminated, "s3", 10),
     (outages.DownstreamKilled, "hdfs", 5),

@@ -80,7 +80,7 @@ class Transfer(Workload):
             assert len(self._in_place & {*self.reported("failed")}) <= in_doubt
         if self.is_exclusive:
             assert {*self.reported("written").values()} <= {1}
-        if len(self.runs) == 1 and done and self.job.arguments[0] != "dfs":
+        if [run.result.status for run in self.runs] == [0] and self.job.arguments[0] != "dfs":
             assert reported == Counter(self.new.keys())
 
     def check_tidy(self) -> None:
@@ -200,6 +200,10 @@ class MoveDown(CopyDown):
     name = "copy-move-down"
     does = _DOWN | {"changes"}
     moves = True
+
+    def again(self) -> Job | None:
+        """In a bucket, a run that is stopped after its last file leaves no source to name."""
+        return self.job if self.site.remote.exists("from") else None
 
 
 class DfsPut(Transfer):
