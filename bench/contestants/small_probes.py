@@ -11,7 +11,7 @@ from bench.warm import Warm
 class SmallProbe(WarmProbe):
     name = "probe-small"
     program = "small"
-    kinds = frozenset({Kind.WALK, Kind.PUT_FILES, Kind.READ_EACH})
+    kinds = frozenset({Kind.WALK, Kind.PUT_FILES, Kind.GET_FILES, Kind.READ_EACH})
     must_be_named = True
 
 

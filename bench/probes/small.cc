@@ -11,9 +11,16 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <cstring>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "base/environment.h"
@@ -194,41 +201,80 @@ std::string operation(char code, std::string_view located, const std::string& re
   return out;
 }
 
-/// Gives the file's length plus its first byte, once its checksums have passed.
-std::uint64_t read_block(const Socket& datanode, std::string_view located) {
-  constexpr std::size_t prefix = 31;  // Of a packet, before its checksums.
+/// Gives the block's length.
+std::uint64_t ask_for(const Socket& datanode, std::string_view located) {
   const std::uint64_t length = number(bytes(located, 1), 4);
-  const std::size_t packets = prefix + checksum.size_for(length) + length + prefix;
   datanode.send(operation(81, located, field(2, 0) + field(3, length)) + '\x02' + field(1, 0));
+  return length;
+}
+
+/// Verified, and valid until the next call.
+std::string_view receive_block(const Socket& datanode, std::uint64_t length) {
+  constexpr std::size_t prefix = 31;  // Of a packet, before its checksums.
+  const std::size_t packets = prefix + checksum.size_for(length) + length + prefix;
   static std::array<char, 1 << 17> input;
-  std::size_t filled = datanode.receive(std::span(input).first(packets), MSG_WAITALL);
+  datanode.receive(std::span(input).first(packets), MSG_WAITALL);
   const std::size_t start = 1 + input[0];
-  while (filled < start + packets) filled += datanode.receive(std::span(input).subspan(filled));
+  datanode.receive(std::span(input).subspan(packets, start), MSG_WAITALL);
   const std::string_view sums(&input.at(start + prefix), checksum.size_for(length));
   const std::string_view data(sums.end(), length);
   check(!checksum.first_mismatch(data, sums), "a checksum is wrong");
-  return length + static_cast<unsigned char>(data.front());
+  return data;
 }
 
-std::uint64_t read_each(NameNode& namenode, const std::string& directory) {
-  std::vector<std::string> paths;
+std::vector<std::string> names_in(NameNode& namenode, const std::string& directory) {
+  std::vector<std::string> names;
   namenode.call("getListing", field(1, directory) + field(2, "") + field(3, 0), [&](auto reply) {
-    for_each(bytes(reply, 1),
-             [&](auto status) { paths.push_back((directory + '/').append(bytes(status, 2))); });
+    for_each(bytes(reply, 1), [&](auto status) { names.emplace_back(bytes(status, 2)); });
   });
   namenode.finish();
+  return names;
+}
+
+void locate(NameNode& namenode, const std::filesystem::path& path, NameNode::Take take) {
+  namenode.call("getBlockLocations", field(1, path.native()) + field(2, 0) + field(3, block_size),
+                [take = std::move(take)](auto reply) mutable { take(bytes(bytes(reply, 1), 2)); });
+}
+
+/// Gives the sum of each file's length and first byte.
+std::uint64_t read_each(NameNode& namenode, const std::filesystem::path& directory) {
   std::optional<Socket> datanode;
   std::uint64_t sum = 0;
-  for (const std::string& path : paths) {
-    namenode.call("getBlockLocations", field(1, path) + field(2, 0) + field(3, block_size),
-                  [&](std::string_view reply) {
-                    const std::string_view located = bytes(bytes(reply, 1), 2);
-                    if (!datanode) datanode.emplace(port_of(located));
-                    sum += read_block(*datanode, located);
-                  });
+  for (const std::string& name : names_in(namenode, directory)) {
+    locate(namenode, directory / name, [&](std::string_view located) {
+      if (!datanode) datanode.emplace(port_of(located));
+      const std::string_view data = receive_block(*datanode, ask_for(*datanode, located));
+      sum += data.size() + static_cast<unsigned char>(data.front());
+    });
     namenode.finish();
   }
   return sum;
+}
+
+/// All files are asked for at once and written under hidden names; they share two syncs.
+void download(NameNode& namenode, const std::filesystem::path& source, const std::string& target) {
+  const std::vector<std::string> names = names_in(namenode, source);
+  std::optional<Socket> datanode;
+  std::vector<std::pair<std::string, std::uint64_t>> asked;
+  for (const std::string& name : names) {
+    locate(namenode, source / name, [&](std::string_view located) {
+      if (!datanode) datanode.emplace(port_of(located));
+      asked.emplace_back('.' + name, ask_for(*datanode, located));
+    });
+  }
+  namenode.finish();
+  if (!datanode) return;
+  std::filesystem::create_directory(target);
+  const Descriptor directory(::open(target.c_str(), O_RDONLY));
+  const int at = directory.get();
+  for (const auto& [hidden, length] : asked) {
+    const Descriptor file(::openat(at, hidden.c_str(), O_WRONLY | O_CREAT, 0644));
+    check(::write(file.get(), receive_block(*datanode, length).begin(), length) > 0, "write");
+  }
+  check(::syncfs(at) == 0 && ::fsync(at) == 0, "sync");
+  for (const auto& [hidden, length] : asked)
+    check(::renameat(at, hidden.c_str(), at, &hidden[1]) == 0, "rename");
+  check(::fsync(at) == 0, "sync");
 }
 
 /// Each file is written under a hidden name, synced by its DataNode, closed and renamed.
@@ -328,7 +374,8 @@ int main() {
       namenode.emplace(std::stoul(url.substr(url.rfind(':') + 1)));
     if (job.kind == "walk") return walk(*namenode, job.source);
     if (job.kind == "read_each") return read_each(*namenode, job.source);
-    Upload(*namenode, job.target).run(job.source);
+    job.kind == "get_files" ? download(*namenode, job.source, job.target)
+                            : Upload(*namenode, job.target).run(job.source);
     return 0;
   });
 }
