@@ -8,6 +8,7 @@ set(base_files accounts cancel descriptor error fork glob glob/.* hex json log m
 set(net_files endpoint stream url)
 set(hadoop_files "auth/(credentials|crypto|digest_md5|gssapi|kerberos_login|krb5_library)"
                  "auth/(principal|sasl|tickets)" conf/.* "datanode/(checksum|packet|transfer.*)"
+                 namenode/statuses
                  "rpc/(connection|frames|handshake|remote_error|seen_state)" wire/.*)
 set(rows_files "bytes/[^/]*" file_text sequence/.* table_reader text/.* "types/(numbers|times)")
 

@@ -1,9 +1,10 @@
-// RPC replies, and a DataNode's replies, packets and acknowledgements.
+// RPC replies with the statuses in them, and a DataNode's replies, packets and acknowledgements.
 #include "fuzz/fuzzer.h"
 #include "fuzz/stand_ins.h"
 #include "fuzz/wire_seeds.h"
 #include "hadoop/datanode/packet.h"
 #include "hadoop/datanode/transfer.h"
+#include "hadoop/namenode/statuses.h"
 #include "hadoop/rpc/connection.h"
 #include "hadoop/rpc/remote_error.h"
 
@@ -17,6 +18,18 @@ using Notes = std::vector<std::string>;
 
 const LocatedBlock block{.replicas = {{.ip = "a"}, {.ip = "b"}}};
 
+void check_statuses(std::string_view body) {
+  unless_refused({ErrorCode::protocol}, [&] { return entry_in(body); });
+  unless_refused({ErrorCode::protocol}, [&] { return listing_in(body); });
+  unless_refused({ErrorCode::protocol}, [&] {
+    Result<Listing> listing = batched_listing(body, 0);
+    if (!listing || listing->packed.count == 0) return false;
+    listing->packed.unpack(listing->packed.bytes, listing->entries);
+    require(listing->entries.size() == listing->packed.count, "a packed listing keeps its count");
+    return true;
+  });
+}
+
 void hear_namenode(Notes& notes) {
   const RpcConnectionOptions options{.max_reply_size = 1U << 20U,
                                      .state = std::make_shared<SeenState>()};
@@ -25,6 +38,7 @@ void hear_namenode(Notes& notes) {
     notes.push_back(fmt::format("{} {} {}", reply->call_id, options.state->ids().federated,
                                 reply->body ? *reply->body : reply->body.error().message()));
     if (!reply->body) std::ignore = remedy_for(reply->body.error());
+    if (reply->body) check_statuses(*reply->body);
   }
 }
 
@@ -105,7 +119,13 @@ std::vector<std::string> seeds() {
   const std::string state = number_field(9, 700) +
                             text_field(10, text_field(1, text_field(1, "ns") + number_field(2, 9)));
   const std::string ack = delimited(number_field(1, 2) + number_field(2, 0) + number_field(2, 2));
+  const std::string status =
+      text_field(1, number_field(1, 2) + text_field(2, "name") + number_field(3, 300) +
+                        text_field(4, number_field(1, 0644)) + text_field(5, "etl") +
+                        text_field(6, "data") + number_field(7, 1'800'000'000));
+  const std::string listing = status + status + number_field(2, 0);
   std::vector<std::string> all{
+      choices({0, 200}) + rpc_reply(0, listing) + rpc_reply(1, text_field(1, listing)),
       choices({0, 2}) + rpc_reply(0, "first") + rpc_reply(1, "", state),
       choices({0, 9}) +
           rpc_failure(1, "java.io.FileNotFoundException", "File does not exist: /a\n\tat a.B.c") +
