@@ -5,6 +5,7 @@ import random
 import signal
 import subprocess
 import threading
+import time
 from contextlib import closing
 
 import pytest
@@ -395,3 +396,15 @@ def test_a_move_keeps_the_directory_that_it_empties(howdah, s3, local):
         result = howdah.ok("copy", s3.url("landing"), local.url(), "--move")
         assert result.column("status") == moved
     assert (s3.tree(), local.files()) == (["landing/"], {"a": b"1"})
+
+
+def test_the_test_of_conditions_gives_up_on_a_silent_server(howdah, s3, front):
+    def stall(request, serve):
+        if ".condition." in request.path:
+            time.sleep(1.5)
+        return serve()
+
+    front.intercept = stall
+    impatient = "-Dfs.s3a.connection.timeout=1000"
+    howdah("write", s3.url("f"), "--mode=create", impatient, stdin="x", status=1, timeout=20)
+    assert sum(".condition." in each.path for each in front.requests) <= 3

@@ -22,9 +22,11 @@ bool is_refusal(const object::Failure& failure) {
 template <class Step>
 std::invoke_result_t<Step> persist(const Step& step) {
   using namespace std::chrono_literals;
+  // The pauses alone do not bound it: at a silent server, each try takes a whole time-out.
+  const Deadline end = Clock::now() + 1s;
   for (Backoff pauses(1ms, 200ms, 1s);;) {
     auto reply = step();
-    if (reply || reply.error().fault == Fault::final ||
+    if (reply || reply.error().fault == Fault::final || Clock::now() >= end ||
         !attempt([&] { return pauses.sleep(); }).value_or(false)) {
       return reply;
     }
