@@ -26,6 +26,11 @@ class ReplyLost(Fault):
     def strike(self, scene: Scene) -> None:
         scene.site.front.cut()
 
+    def allows(self, scene: Scene) -> bool:
+        """MinIO may drop an upload's parts if the request that completes it is cut meanwhile."""
+        errors = scene.outcome.result().result.stderr
+        return super().allows(scene) or (scene.status == 1 and "parts could not be found" in errors)
+
 
 class WithoutHa(Fault):
     """The job knows only the active NameNode."""

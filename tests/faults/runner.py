@@ -177,7 +177,7 @@ def _judge(verdict: Verdict, scene: Scene) -> None:
 def _check(verdict: Verdict, scene: Scene) -> None:
     """What the job left behind, and that another run finishes its work."""
     fault, workload = verdict.scenario.fault, scene.workload
-    assert scene.status in fault.statuses, f"the status is {scene.status}"
+    assert fault.allows(scene), f"the status is {scene.status}"
     if scene.status != 0:
         assert scene.status != 1 or workload.runs[-1].result.stderr, "it does not say what failed"
         _let_settle(scene.site)

@@ -145,6 +145,10 @@ class Fault(ABC):
     def strike(self, scene: Scene) -> None:
         """Called once a proxy holds."""
 
+    def allows(self, scene: Scene) -> bool:
+        """Whether the job may end as it has."""
+        return scene.status in self.statuses
+
     def was_felt(self, scene: Scene) -> bool:
         """After the job: whether it had to cope. If not, the scenario does not count."""
         return True

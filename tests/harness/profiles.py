@@ -70,6 +70,8 @@ _TESTING: Settings = {
 
 _QUICK_TO_NOTICE: Settings = {
     "dfs.ha.tail-edits.period": 1,
+    # One that restarts amid writes can wait in safe mode for blocks that are never reported.
+    "dfs.namenode.safemode.threshold-pct": 0,
     "dfs.namenode.stale.datanode.interval": 3000,
     "dfs.namenode.avoid.read.stale.datanode": True,
     "dfs.namenode.avoid.write.stale.datanode": True,

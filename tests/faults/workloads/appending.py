@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from faults.sites import Job
+from faults.sites import Job, is_hidden
 from faults.workloads.base import INTRUSION, Workload
 
 
@@ -52,7 +52,7 @@ class Append(Workload):
         return self._command([each for each in self._records if each.number not in self._stored])
 
     def check(self, done: bool) -> None:
-        assert self.site.names() == [*self._files]
+        assert [name for name in self.site.names() if not is_hidden(name)] == [*self._files]
         self._stored = set()
         for name in self._files:
             if self.runs[-1].result.status == 0 and len(self.runs) == 1:
@@ -114,6 +114,7 @@ class AppendEach(Append):
 
     def check_tidy(self) -> None:
         """So that sending the messages without a line again doubles nothing."""
+        super().check_tidy()
         assert self._stored <= {line["number"] for line in self.runs[-1].lines}
 
 

@@ -29,7 +29,7 @@ class Delete(Workload):
 
     def _reported(self, *statuses: str) -> set[str]:
         lines = (line for run in self.runs for line in run.lines)
-        chosen = (line for line in lines if line["status"] in statuses)
+        chosen = (line for line in lines if line["status"] in statuses and "relative" in line)
         paths = tuple(f"remote/in/{line['relative']}/" for line in chosen)
         return {name for name in self._doomed | self._kept if f"{name}/".startswith(paths)}
 
