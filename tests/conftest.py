@@ -19,6 +19,7 @@ pytest.register_assert_rewrite("faults")
 
 #: Modules with the fixtures of further stores and peers.
 pytest_plugins: list[str] = [
+    "harness.capped_fixture",
     "harness.cloud_places",
     "harness.database_fixtures",
     "harness.duck",

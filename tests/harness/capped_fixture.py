@@ -1,4 +1,4 @@
-"""In this folder the command runs under caps on its memory and CPU time."""
+"""The fixture that runs the command under caps on its memory and CPU time."""
 
 import shlex
 import sys
