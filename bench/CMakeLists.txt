@@ -5,7 +5,10 @@ target_link_libraries(bench_api PRIVATE howdah::howdah)
 
 # Everything that ./dev bench runs.
 add_custom_target(bench_programs)
-add_dependencies(bench_programs howdah howdah_python fault_proxy bench_measure bench_api)
+add_dependencies(bench_programs howdah fault_proxy bench_measure bench_api)
+if(TARGET howdah_python)
+  add_dependencies(bench_programs howdah_python)
+endif()
 
 file(GLOB probes CONFIGURE_DEPENDS probes/*.cc)
 foreach(source ${probes})
