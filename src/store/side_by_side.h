@@ -18,7 +18,8 @@ struct Pieces {
 
 /// As `fetch`, for a server that gives one connection far less than this machine can take: pieces
 /// are fetched side by side, and reach `sink` in order, on this thread. All the reads of a process
-/// share 32 MiB for that; a read that finds none of it free goes on piece by piece.
+/// share 32 MiB for that; a read that finds none of it free goes on piece by piece. The range must
+/// lie within the file.
 void stream_side_by_side(const RangeFetch& fetch, Pieces pieces, std::uint64_t offset,
                          std::uint64_t length, const ByteSink& sink);
 
