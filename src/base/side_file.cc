@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/own_file.h"
 
 namespace howdah {
 namespace {
@@ -19,8 +20,8 @@ bool is_file_of(const struct stat& status, int fd) {
 
 }  // namespace
 
-SideFile::SideFile(std::string path, Access access, int input_fd)
-    : path_(std::move(path)), access_(access), file_(open(O_APPEND)) {
+SideFile::SideFile(const std::string& path, Access access, int input_fd)
+    : path_(own_file(path)), access_(access), file_(open(O_APPEND)) {
   struct stat status{};
   if (::fstat(file_.get(), &status) != 0) throw system_error(errno, path_);
   if (!S_ISREG(status.st_mode)) return;

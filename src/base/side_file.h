@@ -17,7 +17,7 @@ class SideFile {
   enum class Access : std::uint8_t { owner_only, by_umask };
 
   /// Refuses, as `usage`, a path that cannot be written or is the file that `input_fd` reads.
-  SideFile(std::string path, Access access, int input_fd);
+  SideFile(const std::string& path, Access access, int input_fd);
 
   /// Even an empty first write drops the old content.
   void write(std::string_view bytes);

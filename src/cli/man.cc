@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/own_file.h"
 #include "base/side_file.h"
 #include "base/text.h"
 #include "cli/flags.h"
@@ -98,7 +99,7 @@ std::string command_man_page(std::string_view name, const Command& command) {
 
 void write_man_pages(const std::string& directory) {
   std::error_code error;
-  std::filesystem::create_directories(directory, error);
+  std::filesystem::create_directories(own_file(directory), error);
   if (error) throw system_error(error.value(), directory);
   const auto write = [&](std::string_view name, std::string_view page) {
     SideFile(fmt::format("{}/{}.1", directory, name), SideFile::Access::by_umask, -1).write(page);

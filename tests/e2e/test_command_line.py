@@ -243,3 +243,38 @@ def test_a_name_for_standard_output_never_replaces_the_file_behind_it(howdah, lo
 
 def test_a_pipe_is_not_called_missing(howdah):
     assert "is a pipe" in howdah("extract", "file:/dev/stdin", stdin="1,a\n", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("hdfs://etl:secret@nn/out", "plain local path"),
+        ("prod:/out", "plain local path"),
+        ("file:out", "plain local path"),
+        ("~/out", "no shell has expanded"),
+    ],
+)
+def test_an_own_file_is_never_made_in_a_directory_named_like_a_url(howdah, local, name, cause):
+    local.populate({"t/a.csv": "1\n"})
+    table = local.url("t")
+    before = set(howdah.cwd.rglob("*"))
+    for command in (
+        *(("extract", table, each) for each in ("--output", "--state", "--rejects", "--report")),
+        ("list", table, "--state"),
+        ("list", "--stdin", "--errors"),
+        ("load", local.url("new"), "--input"),
+        ("token", "get"),
+    ):
+        refused = howdah(*command, name, status=2)
+        assert cause in refused.stderr
+        assert "secret" not in refused.stderr
+    if not name.startswith("file:"):  # As in Hadoop's shell, that is a local path.
+        assert howdah("dfs", "-getmerge", table, name).status != 0
+    assert set(howdah.cwd.rglob("*")) == before
+
+
+def test_an_own_file_may_have_a_colon_in_its_name(howdah, local):
+    local.populate({"a.csv": "1\n"})
+    for name in ("at-12:30.csv", "./prod:/a.csv", "days/12:/a.csv"):
+        howdah.ok("extract", local.url("a.csv"), "--output", name)
+        assert (howdah.cwd / name).read_text() == "1\n"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/own_file.h"
 #include "base/path.h"
 #include "base/random.h"
 #include "cli/dfs/content.h"
@@ -20,6 +21,7 @@ void getmerge(Shell& shell) {
   const Flags flags = shell.arguments.take_flags({.flags = "nl skip-empty-file", .least = 2});
   const Item target = shell.paths.local(shell.arguments.take_last());
   if (target.is_directory()) refuse(target.shown, is_a_directory);
+  own_file(target.shown);
   std::vector<Item> files;
   shell.each([&](const Item& item) {
     if (!item.is_directory()) return files.push_back(item);

@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "base/descriptor.h"
+#include "base/own_file.h"
 #include "base/workload.h"
 #include "rows/bytes/file_kind.h"
 
@@ -63,7 +64,7 @@ LoadInputs::LoadInputs(std::vector<std::string> paths, const TextSource& source)
   for (const std::string& path : paths_) {
     if (path == standard_input) continue;
     struct stat status{};
-    if (::stat(path.c_str(), &status) != 0) throw system_error(errno, path);
+    if (::stat(own_file(path).c_str(), &status) != 0) throw system_error(errno, path);
     if (S_ISDIR(status.st_mode)) throw system_error(EISDIR, path);
     rows::check_extension(path);
   }

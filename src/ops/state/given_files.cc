@@ -8,6 +8,7 @@
 
 #include "base/file_lock.h"
 #include "base/message.h"
+#include "base/own_file.h"
 #include "base/time.h"
 #include "ops/messages/input.h"
 #include "store/local/local_store.h"
@@ -38,7 +39,7 @@ Number number_in(const Message& line, std::string_view key) {
 }  // namespace
 
 GivenFiles::GivenFiles(const std::string& path, std::shared_ptr<Store> store, Use use)
-    : path_(real_path(path)), store_(std::move(store)) {
+    : path_(real_path(own_file(path))), store_(std::move(store)) {
   const Result<void> locked = attempt([&] {
     if (use == Use::update) lock_ = lock_file(path_, Duration(0));
   });

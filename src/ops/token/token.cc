@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/own_file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "connection/connections.h"
@@ -45,7 +46,7 @@ class TokenFile {
 };
 
 void require_file(const std::string& path) {
-  if (path.empty()) fail(ErrorCode::usage, "name the token file");
+  if (own_file(path).empty()) fail(ErrorCode::usage, "name the token file");
 }
 
 hadoop::Credentials read_tokens(const std::string& path) {
