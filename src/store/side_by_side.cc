@@ -5,8 +5,8 @@
 #include <string>
 #include <utility>
 
+#include "base/allowance.h"
 #include "base/worker_pool.h"
-#include "store/allowance.h"
 
 namespace howdah {
 namespace {

@@ -37,6 +37,7 @@ BlockWriter::BlockWriter(Session& session, const OpenFile& file, Checksum checks
       file_(file),
       checksum_(checksum),
       pipeline_(session.datanodes),
+      window_(settings_),
       promised_(file.last_block.has_value()),
       to_reopen_(file.last_block),
       finished_(file.last_block.transform([](const LocatedBlock& last) { return last.block; })) {
@@ -121,7 +122,7 @@ void BlockWriter::send(std::uint64_t offset, std::string data, bool sync) {
   has_sent_ = has_sent_ || !data.empty();
   pipeline_.push({.offset = offset, .sync = sync}, std::move(data), checksum_);
   synced_ = sync;
-  pump(settings_.window);
+  pump(window_.fit_to(pipeline_));
 }
 
 void BlockWriter::drain(bool sync) {
@@ -157,6 +158,7 @@ void BlockWriter::pump(std::size_t max_unacknowledged) {
     }
     rebuild(WriteStage::streaming_recovery, std::move(fault));
   }
+  if (max_unacknowledged == 0) window_.narrow();
 }
 
 /// Connects the surviving nodes under a new stamp. The NameNode learns the stamp only after they

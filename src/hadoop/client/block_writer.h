@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hadoop/client/session.h"
+#include "hadoop/client/write_window.h"
 #include "hadoop/datanode/pipeline.h"
 
 namespace howdah::hadoop {
@@ -63,6 +64,7 @@ class BlockWriter {
   const OpenFile& file_;
   Checksum checksum_;
   Pipeline pipeline_;
+  WriteWindow window_;
 
   LocatedBlock block_;
   bool open_ = false;

@@ -193,9 +193,13 @@ ReplacementPolicy replacement_policy(const Configuration& configuration) {
 
 WriteSettings write_settings(const Configuration& configuration, const RpcChannelOptions& rpc) {
   const Keys keys(configuration);
-  // A DataNode pays for each packet, so ours are larger than Java's 64 KiB, in a smaller window.
+  // A DataNode pays for each packet, so ours are larger than Java's 64 KiB.
   const auto packet_size =
       keys.size<std::size_t>("dfs.client-write-packet-size", 1, 8 * mib).value_or(256 * kib);
+  const auto window = keys.count<std::size_t>("dfs.client.write.max-packets-in-flight", 1);
+  const auto packets_in = [&](std::size_t bytes) {
+    return std::clamp<std::size_t>(bytes / packet_size, 2, 128);
+  };
   const std::string waiting = "dfs.client.block.write.locateFollowingBlock.";
   return {.replication = keys.count<std::uint32_t>("dfs.replication", 1, 32767),
           .block_size = keys.size<std::uint64_t>("dfs.blocksize", 1,
@@ -203,8 +207,8 @@ WriteSettings write_settings(const Configuration& configuration, const RpcChanne
           .checksum_type = checksum_type(configuration),
           .chunk_size = keys.count<std::uint32_t>("dfs.bytes-per-checksum", 1, 8 * mib),
           .packet_size = packet_size,
-          .window = keys.count<std::size_t>("dfs.client.write.max-packets-in-flight", 1)
-                        .value_or(std::clamp<std::size_t>(4 * mib / packet_size, 2, 80)),
+          .window = window.value_or(packets_in(4 * mib)),
+          .widest_window = window.value_or(packets_in(32 * mib)),
           .block_attempts = 1 + keys.count<unsigned>("dfs.client.block.write.retries").value_or(3),
           .max_recoveries =
               keys.count<unsigned>("dfs.client.pipeline.recovery.max-retries").value_or(5),

@@ -33,8 +33,9 @@ struct WriteSettings {
 
   /// Of data.
   std::size_t packet_size = 0;
-  /// The most unacknowledged packets.
+  /// The most unacknowledged packets, at first and at the end of a WriteWindow's widening.
   std::size_t window = 0;
+  std::size_t widest_window = 0;
   unsigned block_attempts = 0;
   unsigned max_recoveries = 0;
   ReplacementPolicy replacement;

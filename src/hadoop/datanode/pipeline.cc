@@ -33,11 +33,12 @@ std::optional<PipelineFault> Pipeline::open(const LocatedBlock& block, const Wri
   const auto opened = attempt([&] {
     stream_ = datanodes_.connect(nodes_.front(), block.token);
     stream_->set_timeout(datanodes_.timeout_for_chain(nodes_.size()));
+    last_sent_ = Clock::now();
     return request_write(*stream_, datanodes_.client_name(), block, setup);
   });
   if (!opened || *opened) stream_.reset();
   fault_ = opened ? *opened : blame_first_node(datanodes_.explained(opened.error()));
-  last_sent_ = Clock::now();
+  round_trip_ = Clock::now() - last_sent_;
   return fault_;
 }
 
@@ -121,6 +122,7 @@ void Pipeline::send_what_fits() {
                                 std::string_view(packet.data).substr(sent_bytes_ - of_prefix));
       sent_bytes_ += count;
       if (sent_bytes_ == packet.prefix.size() + packet.data.size()) {
+        packet.sent_at = Clock::now();
         if (resending_ == Resending::never) recycle(packet);
         ++sent_packets_;
         sent_bytes_ = 0;
@@ -147,6 +149,7 @@ void Pipeline::on_ack(const Ack& ack) {
     fail(ErrorCode::protocol, "{} sent an acknowledgement that fits no packet", stream_->peer());
   }
   acknowledged_ = packets_.front().end;
+  round_trip_ = std::min(round_trip_, Clock::now() - packets_.front().sent_at);
   if (resending_ == Resending::possible) recycle(packets_.front());
   packets_.pop_front();
   --sent_packets_;
@@ -172,6 +175,16 @@ std::uint64_t Pipeline::acknowledged() const {
 std::uint64_t Pipeline::queued() const {
   const std::scoped_lock lock(mutex_);
   return packets_.empty() ? acknowledged_ : packets_.back().end;
+}
+
+std::size_t Pipeline::unacknowledged() const {
+  const std::scoped_lock lock(mutex_);
+  return packets_.size();
+}
+
+Clock::duration Pipeline::round_trip() const {
+  const std::scoped_lock lock(mutex_);
+  return round_trip_;
 }
 
 std::string Pipeline::spare_buffer() {

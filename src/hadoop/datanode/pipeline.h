@@ -46,6 +46,10 @@ class Pipeline {
   [[nodiscard]] std::uint64_t acknowledged() const;
   /// What no node can have more than.
   [[nodiscard]] std::uint64_t queued() const;
+  /// How many packets are kept.
+  [[nodiscard]] std::size_t unacknowledged() const;
+  /// The least time that this chain has taken to answer: its distance, without its queues.
+  [[nodiscard]] Clock::duration round_trip() const;
   /// An empty string, with the capacity of an acknowledged packet if there is one.
   std::string spare_buffer();
 
@@ -55,6 +59,7 @@ class Pipeline {
     std::uint64_t end = 0;
     std::string prefix;
     std::string data;
+    Deadline sent_at;
   };
 
   void exchange();
@@ -79,6 +84,7 @@ class Pipeline {
   /// What is left to send of a heartbeat. It goes before any packet.
   std::string heartbeat_;
   Deadline last_sent_;
+  Clock::duration round_trip_{};
   /// The packet that ends the block has been queued.
   bool ends_block_ = false;
   std::int64_t next_sequence_ = 0;

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
+#include "base/allowance.h"
 #include "base/fork.h"
-#include "store/allowance.h"
 
 namespace howdah::object {
 
