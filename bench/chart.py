@@ -7,8 +7,8 @@ from html import escape
 
 from bench.targets import Status
 
-_WIDTH, _TOP, _LINE = 900, 84, 19
-_LEFT, _RIGHT = 440, 740
+_WIDTH, _TOP, _LINE = 920, 84, 19
+_LEFT, _RIGHT = 460, 760
 _LEAST, _MOST = 0.5, 32
 _INK, _FAINT, _GRID = "#1f2328", "#59636e", "#d8dee4"
 _COLOURS = {
@@ -64,7 +64,7 @@ def _line(bar: Bar, y: int) -> list[str]:
     start, end = sorted((_x(1), _x(bar.lead)))
     return [
         _text(16, y + 13, bar.row.partition("-")[0], _FAINT),
-        _text(38, y + 13, bar.title),
+        _text(52, y + 13, bar.title),
         _box(start, y + 3, max(end - start, 2), 12, _COLOURS[bar.status]),
         _box(_x(bar.target), y + 1, 2, 16, _INK),
         _text(_RIGHT + 46, y + 13, f"{bar.lead:.2f}x", more='text-anchor="end"'),
