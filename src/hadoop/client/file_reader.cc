@@ -162,7 +162,7 @@ bool FileReader::is_bound_by_cipher() const {
 }
 
 void FileReader::stream(std::uint64_t offset, std::uint64_t length, const Sink& sink) const {
-  if (offset > size_ || length > size_ - offset) {
+  if (!has_range(offset, length)) {
     fail(ErrorCode::usage, "{} bytes at offset {} lie outside its {} bytes", length, offset, size_);
   }
   if (!key_) return stream_stored(offset, length, sink);

@@ -23,6 +23,9 @@ class FileReader {
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   [[nodiscard]] bool may_grow() const { return may_grow_; }
+  [[nodiscard]] bool has_range(std::uint64_t offset, std::uint64_t length) const {
+    return offset <= size_ && length <= size_ - offset;
+  }
   /// The length of the first block or block group.
   [[nodiscard]] std::uint64_t block_size() const;
   /// Whether one stream is held to the speed at which one thread of a DataNode seals it.

@@ -33,8 +33,9 @@ class HdfsReader final : public Reader {
   void stream(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) override {
     // Whoever reads part by part does so side by side already.
     const bool is_long = length > std::max(part_size(), pieces.at_once * pieces.size);
-    const bool is_within = offset <= size() && length <= size() - offset;
-    if (!is_long || !is_within || !file_.is_bound_by_cipher()) return fetch(offset, length, sink);
+    if (!is_long || !file_.has_range(offset, length) || !file_.is_bound_by_cipher()) {
+      return fetch(offset, length, sink);
+    }
     stream_side_by_side(std::bind_front(&HdfsReader::fetch, this), pieces, offset, length, sink);
   }
 
