@@ -52,6 +52,7 @@ FIRST = "steps:\n- name: a\n  delete: {path: 'file:victim'}\n- name: b\n"
         (FIRST + "  list:\n    path: [a, b]", 6, "one value"),
         (FIRST + "  list:\n    path: 'prdo:/x'", 6, "no connection"),
         (FIRST + "  list:\n    path: '${day}'", 6, "day"),
+        (FIRST + "  list:\n    glob:\n    - '*'\n    - !old logs", 8, "! needs quotes"),
         (FIRST + "  list: {}", 4, "list needs 'path'"),
         (FIRST + "  comment: idle", 4, "it needs one of copy, delete"),
         (FIRST + "  from: aa\n  list: {}", 5, "there is no step 'aa'; did you mean 'a'?"),
@@ -82,6 +83,17 @@ def test_a_mistake_is_reported_with_its_line_before_anything_runs(
     assert error.startswith(f"howdah: job.yaml:{line}: ")
     assert words in error
     assert (tmp_path / "victim").exists()
+
+
+def test_a_slip_in_set_does_not_fall_back_on_the_default(howdah, job, local):
+    local.touch(["a"])
+    name = job(step("purge", delete={"path": local.url(), "glob": "${names=a}"}))
+    for slip in ("nmaes=b", "NAMES=b"):
+        assert "did you mean 'names'?" in howdah("run", name, "--set", slip, status=2).stderr
+    assert "twice" in howdah("run", name, "--set=names=b", "--set=names=a", status=2).stderr
+    howdah.ok("run", name, "--set=names=b", "--set=name=nightly")
+    assert local.exists("a")
+    assert howdah.ok("run", name, "--set=ticket=7").column("ticket") == ["7"]
 
 
 def test_the_published_schema_is_current(howdah):

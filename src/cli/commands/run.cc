@@ -38,6 +38,7 @@ void run(Invocation& call) {
   const Message headers = headers_from(options.headers);
   Job job = read_job(options.file);
   connect_steps(job);
+  check_spelling(job, options.headers);
   const InlineConnections connections(job.connections);
   check_steps(job, headers, call);
   run_job(job, headers, options.validates, call);

@@ -1,6 +1,8 @@
 #include "cli/job/check.h"
 
 #include <algorithm>
+#include <ranges>
+#include <set>
 
 #include "base/glob.h"
 #include "base/text.h"
@@ -13,12 +15,28 @@ namespace {
 
 bool is_template(std::string_view text) { return text.contains("${"); }
 
+/// A `${key}` or `${key=default}` in a value.
+struct Reference {
+  std::string_view key;
+  bool has_default = false;
+};
+
+std::vector<Reference> references_in(std::string_view text) {
+  std::vector<Reference> found;
+  for (std::size_t at = text.find("${"); at != std::string_view::npos;
+       at = text.find("${", at + 1)) {
+    const std::string_view inside = text.substr(at + 2, text.find('}', at) - at - 2);
+    const std::string_view key = inside.substr(0, inside.find_first_of("=|"));
+    if (!key.empty()) found.push_back({.key = key, .has_default = inside.contains('=')});
+  }
+  return found;
+}
+
+std::string_view key_of(std::string_view setting) { return setting.substr(0, setting.find('=')); }
+
 /// Nothing says how a value is to be quoted in a query or a command, so only plain words go there.
 void check_code(std::string_view code, const Message& headers, bool reads_messages) {
-  for (std::size_t at = code.find("${"); at != std::string_view::npos;
-       at = code.find("${", at + 1)) {
-    const std::string_view key = code.substr(at + 2, code.find_first_of("=|}", at) - at - 2);
-    if (key.empty()) continue;
+  for (const std::string_view key : references_in(code) | std::views::transform(&Reference::key)) {
     if (reads_messages) fail(ErrorCode::usage, "it is code, so it cannot take a message's header");
     const std::string value = to_lower(headers.header(key).value_or(""));
     if (value.starts_with('-') || value.contains("--") ||
@@ -84,17 +102,41 @@ Message headers_from(const std::vector<std::string>& settings) {
   for (const std::string& setting : settings) {
     const std::size_t equals = setting.find('=');
     if (equals == 0 || equals == std::string::npos) fail(ErrorCode::usage, "--set takes KEY=VALUE");
+    if (std::ranges::count(settings, key_of(setting), key_of) > 1) {
+      fail(ErrorCode::usage, "--set {} is given twice", key_of(setting));
+    }
     const std::array value{setting.substr(equals + 1)};
     if (hadoop::reveals_secret("", value[0]) || Secrets(value).hide(value[0]) != value[0]) {
       fail(ErrorCode::usage, "--set {}: headers are printed, so put a secret in a connection",
-           setting.substr(0, equals));
+           key_of(setting));
     }
-    json.field(setting.substr(0, equals), value[0]);
+    json.field(key_of(setting), value[0]);
   }
   json.end_object();
   Message headers;
   headers.parse(text, {});
   return headers;
+}
+
+void check_spelling(const Job& job, const std::vector<std::string>& settings) {
+  std::set<std::string_view> used;
+  std::vector<std::string_view> left_to_default;
+  for (const Step& step : job.steps) {
+    for (const std::string& text : step.values | std::views::values | std::views::join) {
+      for (const auto& [key, has_default] : references_in(text)) {
+        used.insert(key);
+        if (has_default && !std::ranges::contains(settings, key, key_of)) {
+          left_to_default.push_back(key);
+        }
+      }
+    }
+  }
+  for (const std::string_view key : settings | std::views::transform(key_of)) {
+    if (const auto meant = nearest_name(key, left_to_default); meant && !used.contains(key)) {
+      fail(ErrorCode::usage, "--set {0}: {1} has no ${{{0}}}; did you mean '{2}'? If not, set both",
+           key, job.file, *meant);
+    }
+  }
 }
 
 void check_steps(const Job& job, const Message& headers, Invocation& call) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -96,6 +97,10 @@ void connect_steps(Job& job);
 
 /// The JSON Schema of job files, as one line.
 std::string job_schema();
+
+/// The one of `known` that `given` may be a misspelling of.
+std::optional<std::string_view> nearest_name(std::string_view given,
+                                             const std::vector<std::string_view>& known);
 
 /// "there is no `what` 'given'", with the nearest of `known`, or else all of them.
 std::string unknown_name(std::string_view what, std::string_view given,

@@ -203,17 +203,24 @@ void Job::refuse(const Step& step, int line, std::string_view reason) const {
   fail(ErrorCode::configuration, "{}: {}", place_of(step, line), secrets.hide(reason));
 }
 
+std::optional<std::string_view> nearest_name(std::string_view given,
+                                             const std::vector<std::string_view>& known) {
+  if (known.empty()) return std::nullopt;
+  const std::string lower = to_lower(given.substr(0, 100));
+  const auto distance = [&](std::string_view name) { return edit_distance(lower, to_lower(name)); };
+  const std::string_view nearest = std::ranges::min(known, {}, distance);
+  if (distance(nearest) > std::max<std::size_t>(2, nearest.size() / 3)) return std::nullopt;
+  return nearest;
+}
+
 std::string unknown_name(std::string_view what, std::string_view given,
                          const std::vector<std::string_view>& known) {
   // What looks like no name is not shown, since it may be a secret in the wrong place.
   const bool is_shown = is_step_name(given);
   const std::string start = is_shown ? fmt::format("there is no {} '{}'", what, given)
                                      : fmt::format("there is no such {}", what);
-  const std::string lower = to_lower(given.substr(0, 100));
-  const auto distance = [&](std::string_view name) { return edit_distance(lower, to_lower(name)); };
-  const std::string_view nearest = std::ranges::min(known, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(2, nearest.size() / 3)) {
-    return fmt::format("{}; did you mean '{}'?", start, nearest);
+  if (const auto nearest = nearest_name(given, known)) {
+    return fmt::format("{}; did you mean '{}'?", start, *nearest);
   }
   return fmt::format("{}; there are {}", start, fmt::join(known, ", "));
 }

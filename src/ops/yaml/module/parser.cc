@@ -30,6 +30,12 @@ void check_brackets(std::string_view text) {
   if (std::cmp_greater(std::ranges::count_if(text, starts_value), 2 * max_nodes)) refuse_size({});
 }
 
+/// YAML takes the unquoted `!old logs`, which is meant as an exclusion, for a tag and `logs`.
+void check_tag(const YAML::Mark& mark, std::string_view tag) {
+  if (tag.size() <= 1 || tag.starts_with("tag:yaml.org,2002:")) return;
+  throw YAML::Exception(mark, "a value that starts with ! needs quotes");
+}
+
 /// Builds the tree as the document is read, so that the limits hold before the memory is taken.
 /// Aliases are expanded, and a small document could be endless without them.
 class TreeBuilder final : public YAML::EventHandler {
@@ -50,8 +56,9 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     add(begin(mark, {}), anchor);
   }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
+    check_tag(mark, tag);
     add(begin(mark, {.kind = Kind::text, .text = text}), anchor);
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
@@ -59,12 +66,14 @@ class TreeBuilder final : public YAML::EventHandler {
     if (!anchored_.contains(anchor)) refuse_size(mark);
     add(begin(mark, anchored_.at(anchor)), YAML::NullAnchor);
   }
-  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                        YAML::EmitterStyle::value /*style*/) override {
+    check_tag(mark, tag);
     open_.push_back({.node = begin(mark, {.kind = Kind::list}), .anchor = anchor});
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
+    check_tag(mark, tag);
     open_.push_back({.node = begin(mark, {.kind = Kind::map}), .anchor = anchor});
   }
   void OnSequenceEnd() override { end(); }
