@@ -211,6 +211,34 @@ def test_append_refuses_another_header(howdah, local):
     assert "its header is 'a,b'" in howdah("load", *options, stdin="b,a\n2,1\n", status=1).stderr
 
 
+@pytest.mark.parametrize(
+    ("option", "mend"),
+    [
+        ("--file-format=parquet", "give its --file-format"),
+        ("--file-format=sequence", "give its --file-format"),
+        ("--dialect=sqoop2", "and --dialect"),
+        ("--dialect=hive", "give --stored-delimiter '\\001'"),
+        ("--stored-delimiter=;", "give --stored-delimiter ';'"),
+        ("--stored-header", "give --stored-header"),
+    ],
+)
+def test_an_append_that_forgets_the_form_of_the_table_is_refused(howdah, local, option, mend):
+    load = ("load", local.url("t"), "--append", "--header")
+    for _ in range(2):
+        howdah.ok(*load, option, stdin="a,b\n1,x\n2,y\n")
+    before = local.files()
+    assert mend in howdah(*load, stdin="a,b\n3,z\n", status=1).stderr
+    assert local.files() == before
+
+
+def test_parquet_is_not_appended_to_text_that_others_wrote(howdah, local):
+    local.write("t/000000_0", "1,x\n")
+    load = ("load", local.url("t"), "--append", "--header")
+    error = howdah(*load, "--file-format=parquet", stdin="a,b\n2,y\n", status=1).stderr
+    assert "000000_0 has another format" in error
+    howdah.ok(*load, stdin="a,b\n2,y\n")
+
+
 def test_overwrite_replaces_everything(howdah, place):
     place.populate(OLD | {"t/sub/x": "x", "t/.hidden": "h"})
     howdah.ok("load", place.url("t"), "--overwrite", stdin="1,new\n")

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "base/path.h"
+#include "ops/table/commit_format.h"
 #include "ops/table/layouts.h"
 #include "ops/table/partition_name.h"
 #include "ops/table/snapshot.h"
+#include "ops/table/stored_format.h"
 #include "rows/stored/stored.h"
 #include "rows/types/schema.h"
 
@@ -46,6 +48,38 @@ std::string describe_keys(const std::vector<std::string>& keys) {
   return keys.empty() ? "not partitioned" : fmt::format("partitioned by {}", fmt::join(keys, ","));
 }
 
+/// Those of the sample as `stored` reads it; none if it has no rows.
+Result<rows::Columns> columns_of(const Location& directory, const Sample& sample,
+                                 const rows::ReadOptions& stored) {
+  Result<rows::Columns> columns = attempt([&] {
+    const auto reader = rows::open_stored(*directory.store, sample.files, stored);
+    return reader->is_blank() ? rows::Columns{} : reader->columns();
+  });
+  throw_if_cancelled();
+  return columns;
+}
+
+/// Such as ".csv" of a name that ends in ".csv.gz".
+std::string_view first_extension(std::string_view name) {
+  name.remove_prefix(std::min(name.find('.'), name.size()));
+  return name.substr(0, name.find('.', 1));
+}
+
+/// Only Parquet has types. Other formats and dialects are told by the names of our own parts.
+void check_format(const Location& directory, const Sample& sample, const rows::Columns& there,
+                  const LoadOptions& options, const rows::Columns& columns) {
+  const std::string_view name = base_name(sample.files.front().path);
+  bool is_same = there.types.empty() == columns.types.empty();
+  if (is_same && columns.types.empty() && table::is_part_name(name)) {
+    const std::string extension = table::make_stored_format(options, columns)->extension();
+    is_same = first_extension(name) == first_extension(extension);
+  }
+  if (is_same) return;
+  fail(ErrorCode::bad_input,
+       "{}: {} has another format than the new files would; give its --file-format and --dialect",
+       directory.url(), name);
+}
+
 }  // namespace
 
 void check_fits(const Location& directory, const LoadOptions& options,
@@ -62,12 +96,14 @@ void check_fits(const Location& directory, const LoadOptions& options,
   if (!options.codec_command.empty()) return;
   rows::ReadOptions stored = table::stored_side(options);
   stored.columns.clear();
-  const Result<rows::Columns> there = attempt([&] {
-    const auto reader = rows::open_stored(*directory.store, sample.files, stored);
-    return reader->is_blank() ? rows::Columns{} : reader->columns();
-  });
-  throw_if_cancelled();
+  const Result<rows::Columns> there = columns_of(directory, sample, stored);
+  if (!there && stored.delimiter_check != rows::DelimiterCheck::none) {
+    stored.delimiter_check = rows::DelimiterCheck::none;
+    // Then it was that check which failed: the files have another delimiter.
+    if (columns_of(directory, sample, stored)) throw Error(there.error());
+  }
   if (!there || there->count == 0) return;
+  check_format(directory, sample, *there, options, columns);
   if (there->count != columns.count) {
     fail(ErrorCode::bad_input, "{}: its rows have {} columns, but the new ones have {}",
          directory.url(), there->count, columns.count);
@@ -77,6 +113,14 @@ void check_fits(const Location& directory, const LoadOptions& options,
          fmt::join(there->names, ","), fmt::join(columns.names, ","));
   }
   rows::check_same_types(*there, columns, directory.url(), "the new rows");
+  if (there->names.empty() && !columns.names.empty()) {
+    stored.header = true;
+    const Result<rows::Columns> headed = columns_of(directory, sample, stored);
+    if (headed && headed->names == columns.names) {
+      fail(ErrorCode::bad_input, "{}: its files start with the header '{}'; give --stored-header",
+           directory.url(), fmt::join(columns.names, ","));
+    }
+  }
 }
 
 }  // namespace howdah
