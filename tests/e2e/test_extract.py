@@ -243,3 +243,14 @@ def test_a_terminal_gets_no_control_characters(howdah, local):
     os.close(theirs)
     assert b"[2J" in shown
     assert b"\x1b" not in shown
+
+
+@pytest.mark.parametrize("store", ["hdfs", "webhdfs"])
+@pytest.mark.parametrize("count", [0, 1, 50_000])
+def test_half_a_row_of_an_open_file_is_left_out(howdah, request, store, count):
+    place, rows = request.getfixturevalue(store), b"1,alpha\n" * count
+    with place.oracle.open(place.path("t/a")) as stream:
+        stream.write(rows + b"2,be")
+        assert howdah.ok("extract", place.url("t")).stdout == rows
+        stream.write(b"ta")
+    assert howdah.ok("extract", place.url("t")).stdout == rows + b"2,beta\n"

@@ -11,6 +11,7 @@
 #include "ops/state/finished.h"
 #include "ops/state/sample.h"
 #include "rows/bytes/file_kind.h"
+#include "rows/stored/stretch.h"
 #include "store/local/local_store.h"
 #include "store/local/open_files.h"
 
@@ -29,18 +30,6 @@ constexpr std::uint64_t most_sampled_whole = std::uint64_t{64} << 20U;
        "{}: it was altered after an earlier run read it; leave it out with --glob, or remove its "
        "line from the state file to read it all again",
        store.url(path));
-}
-
-/// Where the last line end from `from` to `size` leaves off; `from` if there is none.
-std::uint64_t end_of_whole_lines(Reader& file, std::uint64_t from, std::uint64_t size) {
-  constexpr std::uint64_t piece_size = 16384;
-  for (std::string piece; size > from; size -= piece.size()) {
-    piece.resize(std::min(piece_size, size - from));
-    file.read(size - piece.size(), piece);
-    if (const std::size_t end = piece.rfind('\n'); end != std::string::npos)
-      return size - piece.size() + end + 1;
-  }
-  return from;
 }
 
 struct Candidate {
@@ -76,7 +65,7 @@ class Examiner {
     std::uint64_t size = entry.size;
     // In UTF-16, no single byte ends a line.
     if (on_disk && is_text && !head.contains('\0')) {
-      const std::uint64_t whole = end_of_whole_lines(*file, verdict.given_size, size);
+      const std::uint64_t whole = rows::end_of_whole_lines(*file, verdict.given_size, size, "\n");
       if (whole < size && may_go_on(mounted ? mounted->path : path, entry)) size = whole;
     }
     const bool is_all = is_text && (!on_disk || size <= most_sampled_whole);

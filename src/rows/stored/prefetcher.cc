@@ -23,15 +23,23 @@ constexpr std::uint64_t usual_ratio = 6;
 /// A file whose first bytes are at hand.
 class StartedReader final : public Reader {
  public:
-  StartedReader(std::unique_ptr<Reader> file, std::uint64_t count) : file_(std::move(file)) {
-    count = std::min(count, file_->size());
+  StartedReader(std::unique_ptr<Reader> file, std::uint64_t count)
+      : file_(std::move(file)), size_(file_->size()) {
+    count = std::min(count, size_);
     file_->read(0, {start_.room(count), count});
     start_.grow(count);
   }
 
   [[nodiscard]] std::string_view start() const { return start_.view(); }
-  [[nodiscard]] std::uint64_t size() const override { return file_->size(); }
+  [[nodiscard]] std::uint64_t size() const override { return size_; }
+  [[nodiscard]] bool may_grow() const override { return file_->may_grow(); }
   [[nodiscard]] std::uint64_t part_size() const override { return file_->part_size(); }
+
+  /// Hides all from `size` on.
+  void end_at(std::uint64_t size) {
+    size_ = size;
+    start_.truncate(std::min<std::uint64_t>(start_.size(), size));
+  }
 
   void stream(std::uint64_t offset, std::uint64_t length, const ByteSink& sink) override {
     if (!holds(offset, length)) return file_->stream(offset, length, sink);
@@ -49,8 +57,29 @@ class StartedReader final : public Reader {
   }
 
   std::unique_ptr<Reader> file_;
+  std::uint64_t size_;
   Buffer start_;
 };
+
+/// Plain text that a writer has open ends with its last whole line: the rest may be half a row.
+std::shared_ptr<StartedReader> open_settled(Store& store, const StoredFile& file,
+                                            std::uint64_t count, const ReadOptions& options) {
+  auto reader = std::make_shared<StartedReader>(file.open(store), count);
+  if (!reader->may_grow() || file.from) return reader;
+  const std::string_view head = reader->start().substr(0, sniffed_size);
+  if (codec_of(file.path, head, options.codec.get()) != nullptr || head.contains('\0') ||
+      is_sequence_file(head) || is_parquet(head)) {
+    return reader;
+  }
+  const std::uint64_t whole = end_of_whole_lines(*reader, 0, reader->size(), "\r\n");
+  if (whole == reader->size()) return reader;
+  // A file that has been closed needs no last line end, but may have grown since it was opened.
+  if (!unwrap(store.is_being_written(file.path).result().transform_error(since_listing))) {
+    return std::make_shared<StartedReader>(file.open(store), count);
+  }
+  reader->end_at(whole);
+  return reader;
+}
 
 /// `text`, with about `count` bytes read already. An error among them waits for its turn.
 std::unique_ptr<Lookahead> read_early(std::unique_ptr<Lookahead> text, std::size_t count) {
@@ -116,7 +145,7 @@ OpenedFile open_piece(const FileRange& range, std::string_view head, const Piece
 OpenedFile open_file(Store& store, const StoredFile& file, const Piece& piece,
                      const ReadOptions& options) {
   const Allowance allowance(file.listed_size());
-  const auto reader = std::make_shared<StartedReader>(file.open(store), allowance.stored);
+  const auto reader = open_settled(store, file, allowance.stored, options);
   FileRange range = range_of(piece, file,
                              {.file = reader,
                               .name = store.url(file.path),

@@ -16,6 +16,18 @@ bool follows_line_end(const FileRange& stretch) {
 
 }  // namespace
 
+std::uint64_t end_of_whole_lines(Reader& file, std::uint64_t from, std::uint64_t size,
+                                 std::string_view line_ends) {
+  constexpr std::uint64_t piece_size = 16384;
+  for (std::string piece; size > from; size -= piece.size()) {
+    piece.resize(std::min(piece_size, size - from));
+    file.read(size - piece.size(), piece);
+    if (const std::size_t end = piece.find_last_of(line_ends); end != std::string::npos)
+      return size - piece.size() + end + 1;
+  }
+  return from;
+}
+
 std::unique_ptr<Lookahead> open_stretch(const FileRange& stretch, std::string_view start,
                                         const ReadOptions& options) {
   const std::string_view head = start.substr(0, sniffed_size);
