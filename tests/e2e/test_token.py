@@ -1,5 +1,6 @@
 """`howdah token`, with Java reading and using what it writes."""
 
+import fcntl
 import os
 import stat
 import time
@@ -78,7 +79,7 @@ def test_the_file_is_private_and_replaced_whole(howdah, hdfs, file, tmp_path):
         howdah.ok("token", "get", file)
         assert old.read() == b""
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert os.listdir(tmp_path) == [file.name]
+    assert sorted(os.listdir(tmp_path)) == [file.name, f"{file.name}.lock"]
 
 
 def test_get_replaces_only_that_clusters_token(howdah, hdfs, clusters, file):
@@ -98,15 +99,27 @@ def test_get_replaces_only_that_clusters_token(howdah, hdfs, clusters, file):
     assert "yarn-password" not in shown.text and "shuffle-42" not in shown.text
 
 
+def test_commands_that_change_one_file_take_turns(howdah, hdfs, file):
+    with file.with_name(f"{file.name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        waiting = howdah.popen("token", "get", file)
+        with pytest.raises(TimeoutError):
+            waiting.read_line(timeout=0.5)
+        with_foreign_content(file)
+    assert waiting.finish().status == 0
+    kinds = howdah.ok("token", "show", file).column("kind")
+    assert {"YARN_AM_RM_TOKEN", "HDFS_DELEGATION_TOKEN"} <= {*kinds}
+
+
 def test_get_leaves_a_file_that_is_no_token_file(howdah, hdfs, file):
     file.write_text("my notes")
     assert "token file" in howdah("token", "get", file, status=2).stderr
     assert file.read_text() == "my notes"
 
 
-def test_a_failed_get_leaves_nothing(howdah, hdfs, file, tmp_path):
+def test_a_failed_get_leaves_no_token_file(howdah, hdfs, file, tmp_path):
     assert "kinit" in howdah("token", "get", file, env=NO_TICKET, status=1).stderr
-    assert os.listdir(tmp_path) == []
+    assert os.listdir(tmp_path) == [f"{file.name}.lock"]
 
 
 def test_a_proxy_user_gets_a_token_for_someone_else(howdah, hdfs, cluster, file):

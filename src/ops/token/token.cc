@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <ranges>
 
+#include "base/file_lock.h"
 #include "base/own_file.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -23,13 +24,14 @@ using hadoop::Token;
 class TokenFile {
  public:
   explicit TokenFile(const std::string& path) {
+    writer_ = create_staged(*store_, normalize_path(std::filesystem::absolute(path).string()),
+                            {.replace = true, .create = {.permissions = 0600}});
+    lock_ = lock_file(path, std::chrono::minutes(1));
     std::error_code unknown;
     // An empty file is what mktemp leaves.
     if (std::filesystem::exists(path, unknown) && !std::filesystem::is_empty(path, unknown)) {
       format = hadoop::read_token_file(path, credentials);
     }
-    writer_ = create_staged(*store_, normalize_path(std::filesystem::absolute(path).string()),
-                            {.replace = true, .create = {.permissions = 0600}});
   }
 
   void commit() {
@@ -43,6 +45,8 @@ class TokenFile {
  private:
   std::shared_ptr<Store> store_ = make_local_store();
   std::unique_ptr<Writer> writer_;
+  /// Held from the reading on, or the commit could drop a token that another command has added.
+  Descriptor lock_;
 };
 
 void require_file(const std::string& path) {
@@ -207,6 +211,7 @@ void renew_tokens(const Client& client, const TokenOptions& options, const OnTok
 void cancel_tokens(const Client& client, const TokenOptions& options, const OnToken& on_token) {
   const hadoop::Credentials before = read_tokens(options.file);
   TokenFile file(options.file);
+  const std::size_t count = file.credentials.tokens.size();
   for_each_token(client, options, before, on_token,
                  [&](TokenIssuer& issuer, const Token& token, TokenResult& result) {
                    issuer.cancel(token);
@@ -215,7 +220,7 @@ void cancel_tokens(const Client& client, const TokenOptions& options, const OnTo
                      return item.second.identifier == token.identifier;
                    });
                  });
-  if (file.credentials.tokens.size() < before.tokens.size()) file.commit();
+  if (file.credentials.tokens.size() < count) file.commit();
 }
 
 std::vector<TokenInfo> show_tokens(const std::string& file) {
