@@ -13,10 +13,12 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from harness.manual_stores import StandIns
 from harness.minio import BUCKET
 from harness.places import HdfsPlace
 from harness.profiles import LOOPBACK, USER
 from harness.pythons import python_with_data_libraries
+from harness.spark import prepare_spark
 from tools.workspace import ROOT, tool
 
 PAGES = {
@@ -26,16 +28,10 @@ PAGES = {
 
 #: What marks an example that is not run here, and why.
 NOT_RUN = {
-    "./dev": "it builds; tests/tooling, tests/package and test_example.py do the same",
+    "./dev": "it builds; tests/tooling, tests/package and test_wheel.py do the same",
     "tar -xf": "tests/package unpacks the tarball",
-    "keytool": "it needs a Java trust store; test_kms.py gives the authority as PEM",
-    "pyspark": "test_spark.py makes such calls",
     "def test_": "it is a test",
-    "docs/azure.md": "it names the real service; test_azure_logins.py",
-    "docs/gcs.md": "it names the real service; test_gcs.py",
     "docs/migration.md": "test_migration.py runs the page as one script",
-    "docs/stores.md": "it names servers with TLS; test_s3.py",
-    "docs/webhdfs.md": "it names a gateway and a nameservice; test_webhdfs_gateway.py",
 }
 
 ORDERS = "id,year,month,total,price,placed\n1,2027,01,250,4.50,2027-01-02 07:11:00Z\n"
@@ -60,6 +56,7 @@ STORED_FILES = {
     "exports/": "",
     "in/a.csv": "1\n",
     "landing/orders/a.csv": ORDERS.partition("\n")[2],
+    "logs/2026/a.csv": "1\n",
     "logs/a.gz": "",
     "logs/a.log": "",
     "logs/a.tmp": "",
@@ -76,6 +73,7 @@ TABLES = """
     DROP SCHEMA IF EXISTS sales CASCADE; CREATE SCHEMA sales;
     CREATE TABLE orders (id int, year int, month text, total int, price numeric, placed text);
     CREATE TABLE events AS SELECT generate_series(1, 9) AS id;
+    CREATE TABLE items AS TABLE events;
     CREATE TABLE sales AS TABLE events; CREATE TABLE sales.orders AS TABLE events;
     CREATE TABLE daily (id int PRIMARY KEY, total int); CREATE TABLE logs (line text, dt date)
 """
@@ -97,7 +95,8 @@ def blocks(language):
         found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
         for number, block in enumerate(found, 1):
             if not any(mark == page or mark in block for mark in NOT_RUN):
-                yield pytest.param(block, id=f"{page}-{number}")
+                marks = [pytest.mark.full] if "pyspark" in block else []
+                yield pytest.param(block, id=f"{page}-{number}", marks=marks)
 
 
 class Stage:
@@ -107,13 +106,17 @@ class Stage:
         self._fixture = request.getfixturevalue
         self.howdah, self.hdfs = self._fixture("howdah"), self._fixture("hdfs")
         self.text = example
-        if "keytab" in example:
+        if "keytab" in example or "keytool" in example:
             self._secure(request)
         self._add_files()
+        stand_ins = StandIns(self.text, self.hdfs, request)
+        self.text = stand_ins.text
         self._add_servers()
         self._add_connections()
         hosts = {urlsplit(url).hostname for url in re.findall(r"\w+://[^\s'\"]*", self.text)}
-        assert hosts <= {None, LOOPBACK, BUCKET}, "give this example's server a stand-in"
+        assert hosts <= {None, LOOPBACK, BUCKET, *stand_ins.hosts}, (
+            "give this example's server a stand-in"
+        )
 
     def replace(self, pattern, new):
         self.text = re.sub(pattern, new, self.text)
@@ -135,6 +138,9 @@ class Stage:
         [job] = re.findall(r"```yaml\n(.*?)```", PAGES["docs/commands/run.md"], re.DOTALL)
         named = self.text + job * (".yaml" in self.text)
         loaded = tuple(re.findall(r"""howdah[ .]load[ (]"?/([\w/]+)""", named))
+        if "pyspark" in named:
+            self.hdfs.write("landing/orders/a.csv", "id,day\n1,2027-01-02\n")
+            loaded = ("landing", "warehouse")
         if "--keep-last 30" in named:
             self.hdfs.touch(PARTITIONS)
             loaded += ("warehouse",)
@@ -164,7 +170,7 @@ class Stage:
         self.replace("howdah://nameservice", self.hdfs.url().replace("hdfs:", "howdah:"))
         if "s3a:" in self.text:
             kept = self.howdah.environment["HADOOP_CONF_DIR"]
-            self.replace(r"s3a://\w+", self._fixture("s3").url())
+            self.replace(rf"s3a://(?!{BUCKET})\w+", self._fixture("s3").url())
             self.howdah.environment["HADOOP_CONF_DIR"] = kept
         if re.search("postgresql:|psql|--to ", self.text):
             database = self._fixture("pg")
@@ -202,6 +208,20 @@ def test_a_shell_example_runs(example, request):
     assert ran.stdout or "ln -s" in example or "| jq" in example
 
 
+def run_on_spark(stage):
+    python, environment = prepare_spark(stage.howdah.cwd / "spark")
+    ran = subprocess.run(
+        [python, "-P", "-c", stage.text],
+        env=stage.howdah.environment | environment,
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+    )
+    assert ran.returncode == 0, ran.stderr[-5000:]
+    assert b"".join(stage.hdfs.files("exports/items").values()).count(b"\n") == 9
+
+
 @pytest.mark.release_only
 @pytest.mark.parametrize("example", list(blocks("python")))
 def test_a_python_example_runs(example, request, python, monkeypatch):
@@ -210,6 +230,9 @@ def test_a_python_example_runs(example, request, python, monkeypatch):
     if "read_parquet" in example:
         as_parquet = ["--header", "--file-format=parquet", "--schema=total:int"]
         stage.howdah.ok("load", stage.hdfs.path("tables/orders"), *as_parquet, stdin=ORDERS)
+    if "pyspark" in example:
+        run_on_spark(stage)
+        return
     # An installed wheel has an entry point for this.
     python("import howdah; howdah.register()\n" + stage.text, python=python_with_data_libraries())
 
