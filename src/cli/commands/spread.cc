@@ -1,3 +1,17 @@
+// `howdah spread driver` and `howdah spread task`, which `howdah.spark` runs. They read and write
+// sheets (ops/spread/sheet.h), each ended by an empty line:
+//
+//   to the driver      {"is":"request","operation":"load"}, and for each option
+//                      {"is":"option","name":"dir","value":"/t"}
+//   from it, by round  {"is":"round","tasks":N}; the job; N tasks, whose first lines have `hosts`
+//   to a task          the job and one task; it answers with a report
+//   to the driver      N reports, in order
+//   from it, at last   its `result` lines
+//
+// In place of any answer may come {"is":"error","error":{...}}. A driver whose input ends, and a
+// task whose output is closed, stop and tidy up. Sheets are never stored, and a task refuses a job
+// whose `version` is not its own.
+
 #include "ops/spread/spread.h"
 
 #include <unistd.h>
