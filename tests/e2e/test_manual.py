@@ -183,7 +183,8 @@ class Stage:
         known = {"prod": [], "backup": []}
         known |= {"shop": [database], "warehouse": [database]} if database else {}
         for name, arguments in known.items():
-            if f"add {name}" not in self.text:
+            is_named = name in self.text or ".yaml" in self.text
+            if is_named and f"add {name}" not in self.text:
                 self.howdah.ok("connection", "add", name, *arguments)
         self.replace(r"backup:(\S+)", r"backup:\1-backup")
 
