@@ -291,3 +291,12 @@ def test_move_deletes_no_file_that_is_its_own_copy(howdah, local):
     moved = howdah("copy", "viewfs://t/s", local.url("d"), "--move", *mounts, status=2)
     assert statuses(moved).items() >= {"linked/f": "moved", "mounted/f": "failed"}.items()
     assert local.files("d") == {"linked/f": b"2", "mounted/f": b"1"}
+
+
+def test_a_messages_path_never_stands_in_for_dest(howdah, local):
+    local.populate({"live/a": "new", "backup/a": "old"})
+    listed, backup = howdah.ok("list", local.url("live")).lines, local.url("backup/${name}")
+    error = howdah("copy", "--stdin", "--update", backup, stdin=listed, status=2).stderr
+    assert "DEST is missing" in error
+    howdah.ok("copy", "--stdin", "--update", "${path}", backup, stdin=listed)
+    assert local.files() == {"live/a": b"new", "backup/a": b"new"}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <memory>
 
 #include "base/error.h"
 
@@ -23,10 +24,10 @@ TemplateKind template_kind(ValueKind kind) {
 }
 
 std::vector<std::string> texts_for(const OptionSpec& spec, const OptionValues& values,
-                                   bool templated) {
+                                   bool defaults_to_header) {
   const auto given = values.find(spec.name);
   if (given == values.end()) {
-    if (templated && spec.positional && spec.kind == ValueKind::path) return {"${path}"};
+    if (defaults_to_header && spec.kind == ValueKind::path) return {"${path}"};
     if (spec.required) fail(ErrorCode::usage, "{} is missing", display_name(spec));
     return {};
   }
@@ -54,9 +55,13 @@ std::string display_name(const OptionSpec& spec) {
 
 OptionTexts::OptionTexts(const std::vector<OptionSpec>& specs, const OptionValues& values,
                          bool templated, const Setter& set) {
+  // Only this one defaults to ${path}. As DEST, that would make `copy --stdin X` run backwards.
+  const auto first_operand = std::ranges::find_if(specs, &OptionSpec::positional);
   for (std::size_t index = 0; index < specs.size(); ++index) {
     const OptionSpec& spec = specs[index];
-    Templated option{.spec = &spec, .index = index, .texts = texts_for(spec, values, templated)};
+    const bool is_first = &spec == std::to_address(first_operand);
+    Templated option{
+        .spec = &spec, .index = index, .texts = texts_for(spec, values, templated && is_first)};
     if (option.texts.empty()) continue;
     try {
       if (templated && spec.kind != ValueKind::path_template) {
