@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/call_window.h"
+#include "base/relative_path.h"
 
 namespace howdah {
 namespace {
@@ -15,11 +16,6 @@ constexpr std::size_t directories_per_stride = 1024;
 
 bool ask(const SurveyOptions::Question& question, const WalkStep& step, bool otherwise = false) {
   return question ? question(step) : otherwise;
-}
-
-std::string parent_of(const std::string& relative) {
-  const std::size_t slash = relative.rfind('/');
-  return relative.substr(0, slash == std::string::npos ? 0 : slash);
 }
 
 /// These are summed, so that a directory's digest is made of those inside it.

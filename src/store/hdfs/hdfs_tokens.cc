@@ -5,24 +5,21 @@
 #include "hadoop/client/session.h"
 #include "hadoop/client/token_choice.h"
 #include "hadoop/kms/kms_client.h"
+#include "hadoop/preferring_ticket.h"
 
 namespace howdah {
 namespace {
 
-/// A NameNode issues and renews tokens only for a Kerberos login, so here a ticket wins over them.
-HdfsStoreOptions preferring_ticket(HdfsStoreOptions options) {
-  hadoop::Identity& identity = options.identity;
-  if (identity.kerberos && attempt([&] { return identity.kerberos->principal(); })) {
-    identity.credentials = std::make_shared<hadoop::Credentials>();
-  }
-  return options;
+auto issuers_settings(HdfsStoreOptions options) {
+  options.identity = hadoop::preferring_ticket(std::move(options.identity));
+  return settings_of(options);
 }
 
 class HdfsTokenIssuer final : public TokenIssuer {
  public:
   explicit HdfsTokenIssuer(const HdfsStoreOptions& options)
       : options_(options),
-        cluster_(settings_of(preferring_ticket(options))),
+        cluster_(issuers_settings(options)),
         services_(hadoop::token_services(*options.configuration, options.authority,
                                          cluster_.settings().namenodes)) {}
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/relative_path.h"
 #include "store/object/keys.h"
 
 namespace howdah::object {
@@ -11,11 +12,6 @@ namespace {
 constexpr std::chrono::seconds lifetime{60};
 constexpr std::size_t max_names = 50'000;
 constexpr std::size_t listed_names = 200;
-
-std::string parent_of(const std::string& key) {
-  const std::size_t slash = key.rfind('/');
-  return key.substr(0, slash == std::string::npos ? 0 : slash);
-}
 
 std::string name_of(std::string_view key) {
   if (key.ends_with('/')) key.remove_suffix(1);

@@ -2,17 +2,14 @@
 
 #include <algorithm>
 
+#include "hadoop/preferring_ticket.h"
 #include "store/webhdfs/service.h"
 
 namespace howdah::webhdfs {
 namespace {
 
-/// A server issues and renews tokens only for a login, so here a ticket wins over them.
-Settings preferring_ticket(StoreRequest request) {
-  hadoop::Identity identity = request.identity();
-  if (identity.kerberos && attempt([&] { return identity.kerberos->principal(); })) {
-    identity.credentials = std::make_shared<hadoop::Credentials>();
-  }
+Settings issuers_settings(StoreRequest request) {
+  const hadoop::Identity identity = hadoop::preferring_ticket(request.identity());
   request.identity = [&]() -> const hadoop::Identity& { return identity; };
   return read_settings(request);
 }
@@ -20,7 +17,7 @@ Settings preferring_ticket(StoreRequest request) {
 class WebTokenIssuer final : public TokenIssuer {
  public:
   explicit WebTokenIssuer(const StoreRequest& request)
-      : site_(preferring_ticket(request)), services_(token_services(request, site_.settings)) {}
+      : site_(issuers_settings(request)), services_(token_services(request, site_.settings)) {}
 
   hadoop::Credentials issue(const std::string& renewer) override {
     require_login();

@@ -2,6 +2,7 @@
 
 #include <azure/storage/files/datalake.hpp>
 
+#include "base/relative_path.h"
 #include "net/url.h"
 
 namespace howdah::azure {
@@ -56,9 +57,7 @@ class SdkDataLake final : public DataLake {
       lake::ListPathsOptions options;
       options.PageSizeHint = static_cast<std::int32_t>(request.max_keys);
       if (!request.token.empty()) options.ContinuationToken = request.token;
-      const std::size_t slash = request.prefix.rfind('/');
-      const std::string directory =
-          request.prefix.substr(0, slash == std::string::npos ? 0 : slash);
+      const std::string directory = parent_of(request.prefix);
       auto page =
           client_.ListPaths(!request.delimited, options, DirectoryParameter::naming(directory));
       object::Listing listing{.next_token = page.NextPageToken.ValueOr("")};
