@@ -52,6 +52,17 @@ std::string option_beside_connections(const OptionValues& values) {
   return {};
 }
 
+void expect_paths(const Command& command, const OptionValues& values, Connections& connections) {
+  for (const auto* specs : command.options) {
+    for (const OptionSpec& spec : *specs) {
+      const bool is_path = spec.kind == ValueKind::path || spec.kind == ValueKind::path_template;
+      const auto given = is_path ? values.find(spec.name) : values.end();
+      if (given == values.end()) continue;
+      for (const std::string& path : given->second) connections.expect(path);
+    }
+  }
+}
+
 }  // namespace
 
 std::optional<std::string> last_value(const OptionValues& values, std::string_view name) {
@@ -79,6 +90,7 @@ Invocation::Invocation(const Command& command, OptionValues values, Console& con
                           ? placement->reads_messages
                           : command.always_reads_messages || has_flag(values_, "stdin")),
       rows_([this](std::string_view lines) { print_rows(lines); }) {
+  expect_paths(command, values_, client_.connections());
   if (placement != nullptr) return;
   // `write --lines` has messages too.
   if (reads_messages_ || values_.contains("lines")) {

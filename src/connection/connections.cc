@@ -1,5 +1,6 @@
 #include "connection/connections.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <mutex>
@@ -8,12 +9,14 @@
 #include "base/fork.h"
 #include "base/log.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "connection/cluster_settings.h"
 #include "connection/mount_tables.h"
 #include "connection/schemes.h"
 #include "connection/uri.h"
 #include "store/local/local_store.h"
 #include "store/read_only_store.h"
+#include "store/webhdfs/secrets.h"
 
 namespace howdah {
 namespace {
@@ -45,8 +48,9 @@ std::string absolute_local_path(const std::string& path) {
 /// The Hadoop side of a client. It is made when a path first needs it.
 class Cluster {
  public:
-  explicit Cluster(const ClientOptions& options, std::string connection = {})
+  Cluster(const ClientOptions& options, SoleServers sole_servers, std::string connection = {})
       : options_(options),
+        sole_servers_(std::move(sole_servers)),
         connection_(std::move(connection)),
         configuration_(
             std::make_shared<hadoop::Configuration>(load_configuration(options, ambient()))) {}
@@ -151,7 +155,8 @@ class Cluster {
                                 .retries = options_.retries,
                                 .retry_interval = options_.retry_interval,
                                 .prefix = prefix.empty() ? origin : prefix,
-                                .use_environment = connection_.empty()});
+                                .use_environment = connection_.empty(),
+                                .sole_servers = sole_servers_});
     }
     return store;
   }
@@ -172,6 +177,7 @@ class Cluster {
   }
 
   ClientOptions options_;
+  SoleServers sole_servers_;
   /// Empty unless it is a saved connection.
   std::string connection_;
   std::shared_ptr<const hadoop::Configuration> configuration_;
@@ -250,11 +256,29 @@ class Connections::State {
     }
     try {
       if (known == shared.saved.end()) {
-        known = shared.saved.try_emplace(uri.scheme, source.options, source.connection).first;
+        known =
+            shared.saved
+                .try_emplace(uri.scheme, source.options, sole_servers_of(source), source.connection)
+                .first;
       }
       return known->second.locate_bare(uri.path);
     } catch (const Error& error) {
       throw error.about("connection " + uri.scheme);
+    }
+  }
+
+  void expect(Uri uri) const {
+    if (uri.scheme.empty()) uri = parse_uri(options_.fs);
+    SoleServers servers = sole_servers_;
+    // Only by -D does a secret of the run reach a saved connection.
+    if (may_be_saved(uri.scheme) && !options_.settings.empty()) {
+      const ClusterSource source = source_of(uri.scheme);
+      servers = sole_servers_of(source);
+      uri = parse_uri(source.options.fs);
+    }
+    const bool is_web = uri.scheme == "webhdfs" || uri.scheme == "swebhdfs";
+    if (is_web && !uri.authority.empty() && !uri.authority.contains('$')) {
+      webhdfs::expect_server(servers, uri.authority);
     }
   }
 
@@ -272,6 +296,16 @@ class Connections::State {
     std::map<std::string, Cluster> saved;
   };
 
+  [[nodiscard]] SoleServers sole_servers_of(const ClusterSource& saved) const {
+    SoleServers::Keys of_run;
+    for (const std::string& setting : saved.options.settings) {
+      const std::string key(trim(std::string_view(setting).substr(0, setting.find('='))));
+      of_run.erase(key);  // The last one counts.
+      if (std::ranges::contains(options_.settings, setting)) of_run.insert(key);
+    }
+    return sole_servers_.for_connection(saved.connection, std::move(of_run));
+  }
+
   static std::string file_form(const std::string& path) {
     return (path.starts_with("//") ? "file://" : "file:") + path;
   }
@@ -288,12 +322,13 @@ class Connections::State {
   Location with_cluster(Work work) {
     Shared& shared = shared_.get();
     const std::scoped_lock lock(shared.mutex);
-    if (!shared.cluster) shared.cluster.emplace(options_);
+    if (!shared.cluster) shared.cluster.emplace(options_, sole_servers_);
     return work(*shared.cluster);
   }
 
   ClientOptions options_;
   FindConnection find_saved_;
+  SoleServers sole_servers_;
   std::shared_ptr<Store> local_ = make_local_store();
   PerProcess<Shared> shared_;
 };
@@ -316,6 +351,10 @@ Location Connections::resolve(std::string_view path, Intent intent) {
   // What is changed or deleted must never be chosen by a stale read.
   location.store->require(intent == Intent::read ? Freshness::as_of_now : Freshness::always);
   return guard_ ? guard_(location) : location;
+}
+
+void Connections::expect(std::string_view path) {
+  std::ignore = attempt([&] { state_->expect(parse_uri(path)); });
 }
 
 void Connections::make_read_only() { guard_ = make_read_only_guard(); }

@@ -43,6 +43,10 @@ class Connections {
   /// Contacts no server. The same store is returned for every path of one file system.
   Location resolve(std::string_view path, Intent intent);
 
+  /// Tells of a path that will be resolved later, so that no server is meanwhile taken for the only
+  /// one and sent a secret that is another's. A mistake in it is left for `resolve` to report.
+  void expect(std::string_view path);
+
   /// From now on, nothing can be changed through what `resolve` gives. Not thread-safe.
   void make_read_only();
   [[nodiscard]] bool is_read_only() const { return static_cast<bool>(guard_); }

@@ -7,6 +7,7 @@
 
 #include "hadoop/conf/configuration.h"
 #include "hadoop/identity.h"
+#include "store/sole_servers.h"
 
 namespace howdah {
 
@@ -25,6 +26,7 @@ struct StoreRequest {
   std::string prefix;
   /// False for a saved connection, which takes no endpoint or key from a vendor's variables.
   bool use_environment = true;
+  SoleServers sole_servers;
 };
 
 }  // namespace howdah

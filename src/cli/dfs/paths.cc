@@ -47,8 +47,8 @@ std::string percent_decoded(const std::string& text) {
 
 }  // namespace
 
-Paths::Paths(ClientOptions options, bool changes)
-    : options_(std::move(options)), changes_(changes) {}
+Paths::Paths(ClientOptions options, bool changes, std::vector<std::string> words)
+    : options_(std::move(options)), changes_(changes), words_(std::move(words)) {}
 
 Paths::~Paths() = default;
 
@@ -74,7 +74,10 @@ std::string Paths::Parsed::shown(const std::string& match) const {
 }
 
 Paths::Root Paths::open(const std::string& prefix) {
-  if (!client_) client_.emplace(options_);
+  if (!client_) {
+    client_.emplace(options_);
+    for (const std::string& word : words_) client_->connections().expect(word);
+  }
   std::shared_ptr<Store> store = client_->connections().resolve(prefix + "/", Intent::read).store;
   if (changes_) store->require(Freshness::always);
   if (!is_local(*store)) return {.store = store, .home = store->home(), .prefix = prefix};

@@ -26,8 +26,8 @@ class Paths {
     Future<Entry> stat;
   };
 
-  /// `changes` says whether the command may change what it is given.
-  Paths(ClientOptions options, bool changes);
+  /// `changes` says whether the command may change what it is given, and `words` is all of that.
+  Paths(ClientOptions options, bool changes, std::vector<std::string> words);
   ~Paths();
   Paths(const Paths&) = delete;
   Paths& operator=(const Paths&) = delete;
@@ -69,6 +69,7 @@ class Paths {
 
   ClientOptions options_;
   bool changes_;
+  std::vector<std::string> words_;
   std::optional<Client> client_;
   std::unique_ptr<hadoop::Configuration> settings_;
   std::map<std::string, Root> roots_;

@@ -28,7 +28,7 @@ bool logs_info() {
 Shell::Shell(std::string_view name, Arguments given, ClientOptions options, const Secrets& secrets,
              bool changes)
     : arguments(std::move(given)),
-      paths(std::move(options), changes),
+      paths(std::move(options), changes, {arguments.words.begin(), arguments.words.end()}),
       name_(name),
       secrets_(secrets),
       changes_(changes),

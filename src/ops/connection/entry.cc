@@ -224,7 +224,10 @@ bool reaches_connections(std::string_view setting) {
       {"dfs.block.size", "dfs.blocksize", "dfs.bytes-per-checksum", "dfs.checksum.", "dfs.client",
        "dfs.replication", "fs.permissions.", "fs.trash.", "howdah.", "ipc.client.connect",
        "ipc.client.rpc-timeout"});
-  return std::ranges::any_of(tuning, [&](auto start) { return trim(setting).starts_with(start); });
+  const auto starts_it = [&](std::string_view start) { return trim(setting).starts_with(start); };
+  // These would send a connection's login to another server.
+  if (starts_it("howdah.azure.endpoint") || starts_it("howdah.azure.account")) return false;
+  return std::ranges::any_of(tuning, starts_it);
 }
 
 ClientOptions options_of(const SavedConnection& connection, const ClientOptions& run) {

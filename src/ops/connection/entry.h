@@ -22,7 +22,8 @@ SavedConnection from_yaml(const YamlNode& entry, std::string_view file);
 YamlNode to_yaml(const SavedConnection& connection);
 
 /// Whether a run's own "key=value" also counts on its saved connections. Those do that tune the
-/// client, and none that could change which cluster it reaches, or as whom.
+/// client, and none that could change which server it reaches. For WebHDFS's secrets, see
+/// store/webhdfs/secrets.h.
 bool reaches_connections(std::string_view setting);
 
 /// The connection's options, over the retries and tuning of `run`.

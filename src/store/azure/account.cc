@@ -1,5 +1,8 @@
 #include "store/azure/account.h"
 
+#include <algorithm>
+#include <array>
+
 #include "base/environment.h"
 #include "base/text.h"
 
@@ -73,9 +76,36 @@ Account::Account(const StoreRequest& request) : request_(&request) {
   }
 }
 
+std::string Account::given_endpoint() const {
+  const std::string key = "howdah.azure.endpoint";
+  const std::string url = setting(key);
+  if (!url.empty() && own_setting(key).empty() && !request_->sole_servers.claim(key, name_)) {
+    fail(ErrorCode::configuration, "{0} cannot serve two Azure accounts; write {0}.ACCOUNT", key);
+  }
+  return url.empty() && connection_string_ ? connection_string_->blob_endpoint : url;
+}
+
+bool Account::is_trusted() const {
+  constexpr std::array domains{".core.windows.net", ".core.chinacloudapi.cn",
+                               ".core.usgovcloudapi.net", ".storage.azure.net",
+                               ".fabric.microsoft.com"};
+  const std::string host = host_for(hosts_.front(), "blob");
+  if (!given_endpoint().empty() ||
+      std::ranges::any_of(domains, [&](const char* domain) { return host.ends_with(domain); })) {
+    return true;
+  }
+  const hadoop::Configuration& configuration = *request_->configuration;
+  std::vector<std::string> naming = configuration.keys_under("fs.azure.");
+  const std::string usual = default_authority(configuration);
+  naming.push_back("." + usual.substr(usual.find('@') + 1));
+  naming.push_back("." + to_lower(configuration.get("howdah.azure.account").value_or("")));
+  return std::ranges::any_of(naming, [&](const std::string& text) {
+    return text.ends_with("." + host) || text.ends_with("." + host_for(host, "dfs"));
+  });
+}
+
 std::string Account::endpoint(std::string_view service) const {
-  std::string url = setting("howdah.azure.endpoint");
-  if (url.empty() && connection_string_) url = connection_string_->blob_endpoint;
+  std::string url = given_endpoint();
   if (url.empty()) return "https://" + host_for(hosts_.front(), service);
   if ((!url.starts_with("https://") && !url.starts_with("http://")) ||
       url.find_first_of("?#@") != npos) {
@@ -123,6 +153,17 @@ Login Account::login() const {
   }
   if (found->kind == Kind::shared_key && !decode_base64(found->secret)) {
     fail(ErrorCode::configuration, "the key of the Azure account {} is not base64", name_);
+  }
+  if (!is_trusted()) {
+    fail(ErrorCode::configuration,
+         "{0} is not at Azure, and no setting names it; if the login is meant for it, set "
+         "howdah.azure.account={0}",
+         hosts_.front());
+  }
+  if (found->kind == Kind::sas && !request_->sole_servers.claim(found->secret, name_)) {
+    fail(ErrorCode::configuration,
+         "one SAS cannot serve two Azure accounts; name its own in "
+         "fs.azure.sas.fixed.token.ACCOUNT or AZURE_STORAGE_ACCOUNT");
   }
   return *std::move(found);
 }

@@ -23,10 +23,15 @@ class Account {
   [[nodiscard]] std::string endpoint(std::string_view service) const;
   /// `key`.HOST for any of the account's names, else `key` itself. Empty if neither is set.
   [[nodiscard]] std::string setting(const std::string& key) const;
-  /// From the settings, else from the environment. Throws `configuration` if neither has one.
+  /// From the settings, else from the environment. Throws `configuration` if neither has one that
+  /// may go there.
   [[nodiscard]] Login login() const;
 
  private:
+  /// Empty if the path alone says where the account is.
+  [[nodiscard]] std::string given_endpoint() const;
+  /// Whether it is at Microsoft, or a setting names its host. Any other could misuse a login.
+  [[nodiscard]] bool is_trusted() const;
   [[nodiscard]] std::string own_setting(const std::string& key) const;
   [[nodiscard]] std::string required(const std::string& key) const;
   [[nodiscard]] std::string sas() const;

@@ -21,14 +21,6 @@ std::string account_of_endpoint(std::string_view url) {
   return std::string(parts[2].substr(0, parts[2].find('.')));
 }
 
-/// The authority of fs.defaultFS, if that is on Azure.
-std::string default_authority(const hadoop::Configuration& configuration) {
-  const std::string uri = to_lower(configuration.get("fs.defaultFS").value_or(""));
-  const auto parts = split(uri, '/');
-  const bool is_azure = uri.starts_with("wasb") || uri.starts_with("abfs");
-  return is_azure && parts.size() >= 3 ? std::string(parts[2]) : "";
-}
-
 /// The account that has a key or a SAS among the settings, if there is just one.
 std::string sole_account(const hadoop::Configuration& configuration) {
   std::map<std::string, std::string> hosts;
@@ -114,6 +106,13 @@ std::optional<ConnectionString> connection_string_from_environment() {
                                       found.account, fields["endpointsuffix"]);
   }
   return found;
+}
+
+std::string default_authority(const hadoop::Configuration& configuration) {
+  const std::string uri = to_lower(configuration.get("fs.defaultFS").value_or(""));
+  const auto parts = split(uri, '/');
+  const bool is_azure = uri.starts_with("wasb") || uri.starts_with("abfs");
+  return is_azure && parts.size() >= 3 ? std::string(parts[2]) : "";
 }
 
 std::string account_from_environment() {

@@ -20,6 +20,9 @@ struct ConnectionString {
 /// None if the variable is unset or empty. Throws `configuration`.
 std::optional<ConnectionString> connection_string_from_environment();
 
+/// The authority of fs.defaultFS, if that is on Azure.
+std::string default_authority(const hadoop::Configuration& configuration);
+
 /// AZURE_STORAGE_ACCOUNT; empty if it is not set.
 std::string account_from_environment();
 

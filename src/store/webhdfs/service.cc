@@ -63,6 +63,7 @@ std::string_view token_in(std::string_view url) {
 
 Service::Service(const Settings& configured)
     : settings(configured), http_(net::make_http_client(configured.http)) {
+  settings.confirm_secret();
   for (const net::Origin& origin : settings.servers)
     servers_.emplace_back(origin, settings, *http_);
 }

@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "hadoop/client/token_choice.h"
+#include "store/webhdfs/secrets.h"
 #include "store/webhdfs/tokens.h"
 
 namespace howdah::webhdfs {
@@ -146,12 +147,19 @@ const hadoop::Token* handed_token(const StoreRequest& request, const Settings& s
   return fitting == found.end() ? nullptr : *fitting;
 }
 
+/// Whether to log in with the secret of `key`, which is set.
+bool takes_secret(const StoreRequest& request, std::string_view key, Settings& settings) {
+  if (!is_meant_for(request, key)) return false;
+  settings.confirm_secret = [request, key] { is_meant_for(request, key); };
+  return true;
+}
+
 void choose_token(const StoreRequest& request, Settings& settings) {
-  const std::string given = text_of(*request.configuration, "howdah.webhdfs.token");
+  const std::string given = text_of(*request.configuration, token_key);
   std::optional<hadoop::Token> token;
-  if (!given.empty()) {
+  if (!given.empty() && takes_secret(request, token_key, settings)) {
     token = hadoop::decode_token(given);
-    if (!token) fail(ErrorCode::configuration, "howdah.webhdfs.token is no delegation token");
+    if (!token) fail(ErrorCode::configuration, "{} is no delegation token", token_key);
   } else if (const hadoop::Token* handed = handed_token(request, settings)) {
     token = *handed;
   }
@@ -163,13 +171,14 @@ void choose_token(const StoreRequest& request, Settings& settings) {
 
 void choose_proof(const StoreRequest& request, Settings& settings) {
   const Configuration& configuration = *request.configuration;
-  const std::string password = text_of(configuration, "howdah.webhdfs.password");
-  const std::string bearer = text_of(configuration, "howdah.webhdfs.oauth.token");
-  if (!password.empty()) {
+  const std::string password = text_of(configuration, password_key);
+  const std::string bearer = text_of(configuration, bearer_key);
+  if (!password.empty() && takes_secret(request, password_key, settings)) {
     settings.authorization = "Basic " + encode_base64(settings.identity.user + ":" + password);
-  } else if (!bearer.empty()) {
+  } else if (!bearer.empty() && takes_secret(request, bearer_key, settings)) {
     settings.authorization = "Bearer " + bearer;
-  } else if (configuration.get_bool("dfs.webhdfs.oauth2.enabled", false)) {
+  } else if (configuration.get_bool(oauth_key, false) &&
+             takes_secret(request, oauth_key, settings)) {
     const std::string prefix = "dfs.webhdfs.oauth2.";
     const auto setting = [&](std::string_view name) {
       return text_of(configuration, prefix + std::string(name));
@@ -246,6 +255,11 @@ Settings read_data_lake_settings(const StoreRequest& request) {
          "is at abfss://CONTAINER@ACCOUNT.dfs.core.windows.net/PATH; for a server that still has "
          "the Gen1 API, set fs.adl.account.{}.endpoint",
          request.authority, account);
+  }
+  const std::string own_endpoint = fmt::format("fs.adl.account.{}.endpoint", account);
+  if (!configuration.get(own_endpoint) && !request.sole_servers.claim("fs.adl.endpoint", account)) {
+    fail(ErrorCode::configuration, "{}: fs.adl.endpoint cannot serve two accounts; set {}",
+         request.prefix, own_endpoint);
   }
   Settings settings = common_settings(request);
   settings.is_data_lake = true;

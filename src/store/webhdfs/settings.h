@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ struct Settings {
   /// A delegation token, as a URL holds it.
   std::string token;
   hadoop::Identity identity;
+  /// Throws if a server that was named later leaves in doubt whose the secret is.
+  std::function<void()> confirm_secret = [] {};
   bool may_fall_back = false;
   /// Of this store's delegation tokens.
   std::string token_kind;
