@@ -47,6 +47,7 @@ dependencies:
   - fsspec=2026.9
   - nanobind=2.12
   # Test servers, second clients and shells. Node.js runs Azurite.
+  - botocore=1.43
   - fish=4
   - lzop=1.04
   - minio-server=2025.01

@@ -87,6 +87,12 @@ def test_a_saved_connection_may_name_an_account_with_all_its_containers(howdah, 
     assert howdah.ok("list", path, env=NO_VARIABLE).column("path") == [path]
 
 
+def test_a_customers_own_key_is_refused(howdah, azure):
+    key = f"fs.azure.encryption.encoded.client-provided-key.{ACCOUNT}.dfs.core.windows.net"
+    refused = howdah("write", azure.url("f"), f"-D{key}={KEY}", stdin="1")
+    assert "client-provided-key" in refused.stderr and azure.files() == {}
+
+
 def test_a_container_is_never_deleted(howdah, azure):
     azure.write("a")
     assert howdah("delete", f"wasb:///{azure.bucket}", "--recursive").status != 0

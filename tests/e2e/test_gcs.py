@@ -44,12 +44,36 @@ def test_a_large_file_is_composed_and_leaves_no_parts(howdah, gcs, mebibytes):
 
 def test_an_append_sends_only_its_own_bytes_and_keeps_the_properties(howdah, gcs):
     given = {"contentType": "text/csv", "metadata": {"source": "crm"}}
+    given |= {"kmsKeyName": "k/cryptoKeyVersions/1", "customTime": "2026-01-02T03:04:05Z"}
     gcs.objects[gcs.key("log")] = GcsObject(b"1\n", given)
     howdah.ok("write", gcs.url("log"), stdin="2\n")
     assert gcs.files() == {"log": b"1\n2\n"}
     assert not any(request.query.get("alt") == "media" for request in gcs.server.requests)
     kept = gcs.objects[gcs.key("log")].properties
     assert (kept["contentType"], kept["metadata"]["source"]) == ("text/csv", "crm")
+    assert (kept["kmsKeyName"], kept["customTime"]) == (given["kmsKeyName"], given["customTime"])
+    posts = [each for each in gcs.server.requests if each.method == "POST"]
+    assert [each.query["kmsKeyName"] for each in posts] == ["k", "k"]
+
+
+def test_a_customers_own_key_is_refused(howdah, gcs):
+    refused = howdah("write", gcs.url("f"), "-Dfs.gs.encryption.key=a2V5", stdin="1")
+    assert "fs.gs.encryption.key" in refused.stderr and gcs.files() == {}
+
+
+def test_the_pauses_that_the_service_asks_for_count_against_the_patience(howdah, gcs):
+    gcs.server.intercept = lambda *_: Reply(429, b"", {"Retry-After": "60"})
+    run = howdah.popen("list", gcs.url(), "-Dhowdah.object.throttle.patience=200ms")
+    assert run.finish(timeout=30).status == 1
+    assert len(gcs.server.requests) == 2
+
+
+def test_any_server_error_may_hide_a_success(howdah, gcs):
+    gcs.server.intercept = lambda request, serve: (
+        serve() and Reply(520) if request.method == "POST" else serve()
+    )
+    howdah.ok("write", gcs.url("f"), "--mode=create", stdin="1")
+    assert gcs.files() == {"f": b"1"}
 
 
 @pytest.mark.parametrize("fault", ["rival", "removed", "throttled", "reply-lost", "forbidden"])

@@ -17,7 +17,14 @@ from harness.fake_server import FakeServer, Refusal, Reply, Request, json_reply,
 
 MOST_COMPOSE_SOURCES = 32
 #: What a client may set when it makes an object.
-_WRITABLE = ("contentType", "contentEncoding", "cacheControl", "storageClass", "metadata")
+_WRITABLE = (
+    "contentType",
+    "contentEncoding",
+    "cacheControl",
+    "storageClass",
+    "metadata",
+    "customTime",
+)
 _generations = itertools.count(1_700_000_000_000_000)
 
 
@@ -139,6 +146,8 @@ class FakeGcs(FakeServer):
             if given.get(key, digest) != digest:
                 raise Refusal(refusal(400, "invalid", f"Provided {key} doesn't match calculated"))
         made.properties |= {key: given[key] for key in _WRITABLE if key in given}
+        if key := query.get("kmsKeyName") or query.get("destinationKmsKeyName"):
+            made.properties["kmsKeyName"] = f"{key}/cryptoKeyVersions/1"
         self.buckets[bucket][name] = made
         return self._resource(bucket, name)
 

@@ -28,6 +28,10 @@ ErrorCode code_of(CURLcode result) {
   }
 }
 
+/// The next try should reach another server. And MinIO, once it has tired of waiting on a
+/// connection, keeps it open and yet fails what comes on it, with 499.
+bool spoils_connection(int status) { return status == 408 || status >= 499; }
+
 using HeaderList = std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)>;
 
 HeaderList header_list(const std::vector<HttpHeader>& headers) {
@@ -63,8 +67,10 @@ class CurlExchange final : public HttpExchange {
   CurlExchange& operator=(const CurlExchange&) = delete;
 
   ~CurlExchange() override {
+    const bool is_fit = !spoils_connection(status());
     curl_multi_remove_handle(multi(), easy());
     curl_easy_reset(easy());
+    if (!is_fit) return;
     std::ignore = attempt([&] { handles_.give_back(std::move(handle_)); });
   }
 

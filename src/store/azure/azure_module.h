@@ -56,7 +56,7 @@ struct Settings {
 };
 
 struct AzureModule {
-  static constexpr ModuleName module{.name = "azure", .revision = 1, .purpose = "Azure Storage"};
+  static constexpr ModuleName module{.name = "azure", .revision = 2, .purpose = "Azure Storage"};
 
   virtual ~AzureModule() = default;
   /// Contacts no server.

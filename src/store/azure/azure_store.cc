@@ -32,6 +32,12 @@ std::vector<std::string> framed_directories(const hadoop::Configuration& configu
 
 Settings read_settings(const StoreRequest& request) {
   const Account account(request);
+  // Passing over these would store what is written without the encryption that was asked for.
+  for (const char* key :
+       {"fs.azure.encryption.encoded.client-provided-key",
+        "fs.azure.encryption.context.provider.type", "fs.azure.client-provided-encryption-key"}) {
+    if (!account.setting(key).empty()) fail(ErrorCode::unsupported, "{} is not supported", key);
+  }
   const std::string hierarchical = to_lower(account.setting("fs.azure.account.hns.enabled"));
   const bool is_known = hierarchical == "true" || hierarchical == "false";
   return {.account = account.name(),

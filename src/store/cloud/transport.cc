@@ -46,7 +46,7 @@ ErrorCode code_of(int status) {
 
 Fault fault_of(int status) {
   if (status == 408 || status == 429 || status == 503) return Fault::throttled;
-  return status == 500 || status == 502 || status == 504 ? Fault::maybe_applied : Fault::final;
+  return status >= 500 && status != 501 ? Fault::maybe_applied : Fault::final;
 }
 
 const net::HttpHeader* range_header(const net::HttpRequest& request) {
@@ -65,6 +65,13 @@ std::string oauth_cause(const std::string& body) {
   return cause.empty() ? "" : fmt::format(": {}", cause.substr(0, cause.find_first_of("\r\n")));
 }
 
+/// What a Retry-After header asks for, if that is a number of seconds.
+Duration pause_asked(std::string_view retry_after) {
+  unsigned seconds = 0;
+  std::from_chars(retry_after.begin(), retry_after.end(), seconds);
+  return std::chrono::seconds(seconds);
+}
+
 }  // namespace
 
 Failure failure_of(int status, std::string message, std::string remote_type,
@@ -72,12 +79,6 @@ Failure failure_of(int status, std::string message, std::string remote_type,
   return {.error = {code_of(status), std::move(message), std::move(remote_type)},
           .fault = fault_of(status),
           .retry_after = pause_asked(retry_after)};
-}
-
-Duration pause_asked(std::string_view retry_after) {
-  unsigned seconds = 0;
-  std::from_chars(retry_after.begin(), retry_after.end(), seconds);
-  return std::chrono::seconds(seconds);
 }
 
 Failure current_failure(std::span<const std::string> secrets) {

@@ -31,9 +31,6 @@ class Failed : public std::exception {
 object::Failure failure_of(int status, std::string message, std::string remote_type,
                            std::string_view retry_after);
 
-/// What a Retry-After header asks for, if that is a number of seconds.
-Duration pause_asked(std::string_view retry_after);
-
 /// The exception being handled, with each of `secrets` blotted out.
 object::Failure current_failure(std::span<const std::string> secrets);
 

@@ -34,7 +34,7 @@ struct Settings {
 
 struct GcsModule {
   static constexpr ModuleName module{
-      .name = "gcs", .revision = 1, .purpose = "Google Cloud Storage"};
+      .name = "gcs", .revision = 2, .purpose = "Google Cloud Storage"};
 
   virtual ~GcsModule() = default;
   /// Contacts no server.

@@ -110,6 +110,10 @@ Settings read_settings(const StoreRequest& request) {
       std::string::npos) {
     fail(ErrorCode::usage, "a gs: bucket is named in lower-case letters, digits, '-', '_' and '.'");
   }
+  // Passing over it would store what is written without the encryption that was asked for.
+  if (!setting(request, "encryption.key").empty()) {
+    fail(ErrorCode::unsupported, "fs.gs.encryption.key is not supported");
+  }
   std::string endpoint = setting(request, "storage.root.url");
   const std::string emulator = endpoint.empty() ? variable(request, "STORAGE_EMULATOR_HOST") : "";
   if (!emulator.empty()) endpoint = emulator.contains("://") ? emulator : "http://" + emulator;

@@ -111,7 +111,7 @@ class Upload {
  public:
   virtual ~Upload() = default;
 
-  /// From several threads at once if `Traits::parallel_parts`, else in order.
+  /// From several threads at once.
   virtual Reply<void> put_part(const Part& part) = 0;
   /// Applies the condition, and gives the new version.
   virtual Reply<std::string> complete() = 0;
@@ -136,14 +136,11 @@ struct Traits {
   /// The most keys in one `remove`.
   std::size_t max_batch = 1;
   std::size_t max_parts = 10'000;
-  bool parallel_parts = true;
-  /// Whether `remove` is sure to keep a key whose version is not the one given.
-  bool conditional_remove = false;
 };
 
 struct Removal {
   std::string key;
-  /// If not empty, the version that is meant.
+  /// If not empty, the version that is meant. Azure and GCS keep any other; S3 does not look.
   std::string version;
 };
 

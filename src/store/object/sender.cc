@@ -122,9 +122,8 @@ void Sender::send_part(bool last) {
       return bucket.start_upload(key_, options_);
     }));
   }
-  const std::size_t threads = bucket.traits().parallel_parts ? parts_at_once : 1;
-  if (!pool_) pool_ = make_lasting_pool(threads);
-  wait_for_parts(threads - 1);
+  if (!pool_) pool_ = make_lasting_pool(parts_at_once);
+  wait_for_parts(parts_at_once - 1);
   Allowance::Share share = allowances().sending.take(gathered_.size());
   const Part part{.index = parts_++, .offset = sent_, .last = last};
   sent_ += gathered_.size();

@@ -27,10 +27,14 @@ bool Attempts::again_after(const Failure& failure) {
   if (failure.fault == Fault::final) return false;
   log_line("a request failed, and may be retried: {}", failure.error.message());
   if (failure.fault == Fault::throttled) {
-    const auto pause = throttled_.next();
+    const auto own = throttled_.next();
+    const Clock::duration left = settings_->patience - paused_;
+    if (!own || left <= 0s) return false;
     const Clock::duration asked = std::min(failure.retry_after, longest_asked_pause);
-    if (pause) sleep_for(std::max(*pause, asked));
-    return pause.has_value();
+    const Clock::duration pause = std::min(std::max(*own, asked), left);
+    paused_ += pause;
+    sleep_for(pause);
+    return true;
   }
   if (failure.error.code() != ErrorCode::timeout && quick_ < quick_attempts) {
     sleep_for(with_jitter(first_pause * (1U << quick_++)));

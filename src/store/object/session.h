@@ -36,6 +36,8 @@ class Attempts {
  private:
   const Settings* settings_;
   Backoff throttled_;
+  /// While throttled, with the longer pauses that the server asked for.
+  Clock::duration paused_{};
   unsigned quick_ = 0;
   unsigned asked_for_ = 0;
 };

@@ -17,21 +17,15 @@ Address locate(const Settings& settings, const std::string& region) {
           .region = region};
 }
 
-/// The bucket's region, if the response says that the request went to another.
-std::optional<std::string_view> region_named(const net::HttpResponse& head) {
-  if (head.status != 301 && head.status != 307 && head.status != 400) return std::nullopt;
-  const auto region = head.header("x-amz-bucket-region").value_or("");
-  const bool is_name =
-      !region.empty() &&
-      region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
-  return is_name ? std::optional(region) : std::nullopt;
+bool is_searched_for(Login login) {
+  return login == Login::environment || login == Login::instance_role;
 }
 
 }  // namespace
 
 Client::Client(Settings settings)
     : settings_(std::move(settings)), transport_(net::make_http_client(settings_.http)) {
-  if (settings_.login == Login::environment || settings_.login == Login::instance_role) {
+  if (is_searched_for(settings_.login)) {
     source_ = unwrap(load_module<Module>().find_credentials(settings_.login));
     credentials();
   }
@@ -45,11 +39,18 @@ bool Client::is_at_amazon() {
 
 cloud::Response Client::send(Request request) {
   const std::string_view body = request.body;
-  cloud::Response response = exchange(signer()->sign(std::move(request), credentials()), body);
+  const std::shared_ptr<Signer> used = signer();
+  const Credentials keys = credentials();
+  cloud::Response response = exchange(used->sign(std::move(request), keys), body);
   if (response.head().status / 100 == 2) return response;
-  object::Failure failure = refusal_of(response);
-  if (const auto region = region_named(response.head())) {
-    move_to(std::string(*region));
+  auto [failure, region] = refusal_of(response);
+  const std::string& name = failure.error.remote_type();
+  // The refusal of a HEAD has no body, so it may be either of these.
+  const bool is_bare = response.head().status == 400 && name.empty();
+  const bool is_astray = is_bare || failure.error.code() == ErrorCode::configuration ||
+                         (response.head().status == 400 && !region.empty());
+  const bool is_stale = is_bare || name == "ExpiredToken" || name == "TokenRefreshRequired";
+  if ((is_astray && follow_region(region, *used, keys)) || (is_stale && renew(keys))) {
     failure.fault = object::Fault::unreached;
   }
   throw cloud::Failed(std::move(failure));
@@ -67,8 +68,12 @@ cloud::Response Client::exchange(net::HttpRequest request, std::string_view body
 }
 
 Credentials Client::credentials() {
-  if (!source_) return settings_.login == Login::keys ? settings_.keys : Credentials();
-  Credentials found = unwrap(source_->current());
+  if (settings_.login == Login::keys) return settings_.keys;
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<CredentialSource> source = source_;
+  lock.unlock();
+  if (!source) return {};
+  Credentials found = unwrap(source->current());
   if (!found.access_key.empty()) return found;
   throw_if_cancelled();
   fail(ErrorCode::authentication,
@@ -81,10 +86,33 @@ std::shared_ptr<Signer> Client::signer() {
   return signer_;
 }
 
-void Client::move_to(const std::string& region) {
+bool Client::follow_region(std::string named, Signer& used, const Credentials& keys) {
+  if (named.empty()) {
+    // Amazon names it in every answer about the bucket itself, a refusal too.
+    named = guarded([&] {
+              cloud::Response response = exchange(used.sign({.method = "HEAD"}, keys), {});
+              return refusal_of(response).region;
+            }).value_or("");
+  }
+  if (named.empty() || named == used.address().region) return false;
   const std::scoped_lock lock(mutex_);
-  if (region == signer_->address().region) return;
-  signer_ = std::make_shared<Signer>(locate(settings_, region));
+  if (named != signer_->address().region) {
+    signer_ = std::make_shared<Signer>(locate(settings_, named));
+  }
+  return true;
+}
+
+// The SDK reads a profile's file only every five minutes, though another program may renew it.
+bool Client::renew(const Credentials& refused) {
+  if (!is_searched_for(settings_.login) || refused.session_token.empty()) return false;
+  if (credentials().session_token != refused.session_token) return true;
+  std::shared_ptr<CredentialSource> fresh =
+      unwrap(load_module<Module>().find_credentials(settings_.login));
+  const Credentials found = unwrap(fresh->current());
+  if (found.access_key.empty() || found.session_token == refused.session_token) return false;
+  const std::scoped_lock lock(mutex_);
+  source_ = std::move(fresh);
+  return true;
 }
 
 }  // namespace howdah::s3

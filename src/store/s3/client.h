@@ -31,13 +31,16 @@ class Client {
   cloud::Response exchange(net::HttpRequest request, std::string_view body);
   Credentials credentials();
   std::shared_ptr<Signer> signer();
-  void move_to(const std::string& region);
+  /// After a refusal of what was signed for `used`. Whether the bucket is in another region.
+  bool follow_region(std::string named, Signer& used, const Credentials& keys);
+  /// Whether a new search finds other credentials than `refused`.
+  bool renew(const Credentials& refused);
 
   Settings settings_;
   cloud::Transport transport_;
-  /// Null if the settings have the keys, or none are needed.
-  std::unique_ptr<CredentialSource> source_;
   std::mutex mutex_;
+  /// Null if the settings have the keys, or none are needed.
+  std::shared_ptr<CredentialSource> source_;
   std::shared_ptr<Signer> signer_;
 };
 

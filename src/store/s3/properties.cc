@@ -10,10 +10,10 @@ namespace howdah::s3 {
 namespace {
 
 bool is_property(std::string_view header) {
-  constexpr auto starts =
-      std::to_array<std::string_view>({"cache-control", "content-disposition", "content-encoding",
-                                       "content-language", "content-type", "expires", "x-amz-meta-",
-                                       "x-amz-server-side-encryption", "x-amz-storage-class"});
+  constexpr auto starts = std::to_array<std::string_view>(
+      {"cache-control", "content-disposition", "content-encoding", "content-language",
+       "content-type", "expires", "x-amz-meta-", "x-amz-server-side-encryption",
+       "x-amz-storage-class", "x-amz-website-redirect-location"});
   return std::ranges::any_of(starts, [&](auto start) { return header.starts_with(start); });
 }
 

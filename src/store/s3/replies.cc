@@ -4,6 +4,8 @@
 #include <charconv>
 #include <chrono>
 
+#include "base/time.h"
+
 namespace howdah::s3 {
 namespace {
 
@@ -16,6 +18,12 @@ constexpr std::size_t longest_document = std::size_t{8} << 20U;
 Failure failure_in(int status, const pugi::xml_document& document) {
   const pugi::xml_node error = document.child("Error");
   return failure_of(status, error.child_value("Code"), error.child_value("Message"));
+}
+
+/// Whether the server's clock is further from ours than a signature may be.
+bool is_skewed(const net::HttpResponse& head) {
+  const std::optional<Timestamp> theirs = time_of(head.header("date").value_or(""));
+  return theirs && std::chrono::abs(*theirs - current_time()) > std::chrono::minutes(15);
 }
 
 }  // namespace
@@ -33,16 +41,19 @@ Failure failure_of(int status, const std::string& name, const std::string& messa
   if (status == 412 || is({"PreconditionFailed", "FileAlreadyExists"})) {
     return as(ErrorCode::changed);
   }
-  if (status == 429 || status == 503 ||
+  if (status == 408 || status == 429 || status == 503 ||
       is({"SlowDown", "ServiceUnavailable", "RequestTimeout", "OperationAborted",
           "ConditionalRequestConflict"})) {
     return as(ErrorCode::unavailable, Fault::throttled);
   }
   if (status == 404 || is({"NoSuchKey"})) return as(ErrorCode::not_found);
   if (status == 401 || is({"InvalidAccessKeyId", "SignatureDoesNotMatch", "ExpiredToken",
-                           "InvalidToken", "RequestTimeTooSkewed"})) {
+                           "InvalidToken", "TokenRefreshRequired", "RequestTimeTooSkewed"})) {
     return as(ErrorCode::authentication, Fault::final,
               name == "RequestTimeTooSkewed" ? "; check this machine's clock" : "");
+  }
+  if (is({"InvalidObjectState"})) {
+    return as(ErrorCode::unsupported, Fault::final, "; restore it from the archive first");
   }
   if (status == 403 || is({"AccessDenied"})) {
     return as(ErrorCode::permission_denied, Fault::final,
@@ -50,27 +61,50 @@ Failure failure_of(int status, const std::string& name, const std::string& messa
   }
   if (status == 507 || name.contains("Quota")) return as(ErrorCode::no_space);
   if (status == 501) return as(ErrorCode::unsupported);
-  if (status >= 500 || is({"InternalError"}))
+  // By 499, MinIO says that it gave up on the connection.
+  if (status >= 499 || is({"InternalError"})) {
     return as(ErrorCode::unavailable, Fault::maybe_applied);
+  }
+  if (is({"IncompleteBody"})) return as(ErrorCode::connection, Fault::unreached);
   if (is({"BadDigest", "XAmzContentChecksumMismatch", "XAmzContentSHA256Mismatch"})) {
     return as(ErrorCode::corrupt, Fault::unreached);
   }
   if (is({"InvalidBucketName", "KeyTooLongError"}) || name.ends_with("InvalidObjectName")) {
     return as(ErrorCode::invalid_path);
   }
-  if (status / 100 == 3 || is({"AuthorizationHeaderMalformed"})) {
+  if (status / 100 == 3 ||
+      is({"AuthorizationHeaderMalformed", "IllegalLocationConstraintException"})) {
     return as(ErrorCode::configuration, Fault::final, "; check the endpoint and the region");
   }
-  return as(ErrorCode::io);
+  return as(ErrorCode::io, Fault::final,
+            status == 400 && name.empty()
+                ? "; a session token may have expired, or the object may need a key (SSE-C)"
+                : "");
 }
 
-Failure refusal_of(cloud::Response& response) {
+// Retry-After is passed over, as by Amazon's SDKs. MinIO asks for a minute with every 503, also
+// when it has only tired of waiting for a request.
+Refusal refusal_of(cloud::Response& response) {
+  const net::HttpResponse& head = response.head();
   const std::string body = response.read_some();
   pugi::xml_document document;
   document.load_buffer(body.data(), body.size());
-  Failure failure = failure_in(response.head().status, document);
-  failure.retry_after = cloud::pause_asked(response.head().header("retry-after").value_or(""));
-  return failure;
+  const std::string_view region =
+      head.header("x-amz-bucket-region").value_or(document.child("Error").child_value("Region"));
+  const bool is_name =
+      region.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == std::string_view::npos;
+  Refusal refusal{.failure = failure_in(head.status, document),
+                  .region = std::string(is_name ? region : "")};
+  if (!refusal.failure.error.remote_type().empty()) return refusal;
+  if (head.status == 403 && is_skewed(head)) {  // The refusal of a HEAD has no body to say so.
+    refusal.failure = failure_of(head.status, "RequestTimeTooSkewed", "");
+  } else if (head.status == 400 && !head.header("x-amz-request-id")) {
+    // It is from the web server before S3, which says this of a request that stalled in its head.
+    refusal.failure = {
+        .error = {ErrorCode::io, "the server could not read the request (400); check the endpoint"},
+        .fault = Fault::unreached};
+  }
+  return refusal;
 }
 
 void fail_reply(std::string_view expected) {
@@ -89,9 +123,9 @@ pugi::xml_document read_document(cloud::Response response, std::string_view root
   std::string body;
   for (std::string_view bytes; !(bytes = response.next()).empty();) body += bytes;
   pugi::xml_document document;
-  if (!document.load_buffer(body.data(), body.size(), pugi::parse_default, pugi::encoding_utf8)) {
-    fail_reply(root);
-  }
+  // A key may be nothing but blanks.
+  constexpr unsigned rules = pugi::parse_default | pugi::parse_ws_pcdata_single;
+  if (!document.load_buffer(body.data(), body.size(), rules, pugi::encoding_utf8)) fail_reply(root);
   const std::string_view found = document.document_element().name();
   if (found == root) return document;
   if (found != "Error") fail_reply(root);

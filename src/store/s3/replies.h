@@ -13,8 +13,15 @@ namespace howdah::s3 {
 
 /// For an error with this name and message. `status` is 0 for one key of a batch.
 object::Failure failure_of(int status, const std::string& name, const std::string& message);
+
+struct Refusal {
+  object::Failure failure;
+  /// The bucket's, if the reply names it.
+  std::string region;
+};
+
 /// For a response whose status is no success.
-object::Failure refusal_of(cloud::Response& response);
+Refusal refusal_of(cloud::Response& response);
 
 /// The reply is not what was asked for, so it does not show what became of the request.
 [[noreturn]] void fail_reply(std::string_view expected);

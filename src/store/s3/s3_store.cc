@@ -29,7 +29,7 @@ class SettingsReader {
       fail(ErrorCode::usage, "{}:// takes a bucket's name; a server's address goes in {}",
            request_->scheme, key("endpoint"));
     }
-    if (settings_.bucket.ends_with("--x-s3")) {
+    if (settings_.bucket.ends_with("--x-s3") || settings_.bucket.ends_with("--xa-s3")) {
       fail(ErrorCode::unsupported, "{}: directory buckets list in no order, and are not supported",
            request_->prefix);
     }
@@ -48,6 +48,8 @@ class SettingsReader {
     std::string own = fmt::format("{}bucket.{}.{}", start, settings_.bucket, name);
     return request_->configuration->get(own) ? own : fmt::format("{}{}", start, name);
   }
+
+  [[nodiscard]] bool is_own(std::string_view name) const { return key(name).contains(".bucket."); }
 
   [[nodiscard]] std::string text(std::string_view name) const {
     std::string value = request_->configuration->get(key(name)).value_or("");
@@ -100,7 +102,11 @@ class SettingsReader {
   void read_login() {
     settings_.keys.access_key = text(oss_ ? "accessKeyId" : "access.key");
     settings_.keys.secret_key = text(oss_ ? "accessKeySecret" : "secret.key");
-    settings_.keys.session_token = text(oss_ ? "securityToken" : "session.token");
+    // The general token is that of other keys than a bucket's own, and perhaps of another server.
+    const std::string_view token = oss_ ? "securityToken" : "session.token";
+    if (is_own(token) || !is_own(oss_ ? "accessKeyId" : "access.key")) {
+      settings_.keys.session_token = text(token);
+    }
     const std::string names = fmt::format("{} and {}", key(oss_ ? "accessKeyId" : "access.key"),
                                           key(oss_ ? "accessKeySecret" : "secret.key"));
     if (settings_.keys.access_key.empty() != settings_.keys.secret_key.empty()) {
@@ -148,8 +154,8 @@ class SettingsReader {
         return s3::Login::environment;
       } else {
         fail(ErrorCode::unsupported,
-             "{}: {} is not supported; give keys, or a profile in the AWS environment", providers,
-             name);
+             "{}: {} is not supported; give keys, or an AWS profile with credential_process",
+             providers, name);
       }
     }
     return std::nullopt;

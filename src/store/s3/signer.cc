@@ -26,6 +26,7 @@ std::string signing_time() {
 /// With no blank at either end, and none after another.
 std::string squeezed(std::string_view value) {
   std::string text(trim(value));
+  std::ranges::replace(text, '\t', ' ');
   const auto surplus =
       std::ranges::unique(text, [](char a, char b) { return a == ' ' && b == ' '; });
   text.erase(surplus.begin(), surplus.end());

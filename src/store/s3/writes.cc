@@ -195,6 +195,7 @@ void set_body(Request& request, std::string_view bytes, bool md5) {
     request.headers["content-md5"] = encode_base64(hadoop::md5(bytes));
   } else {
     request.headers[crc_header] = crc32c_of(bytes);
+    request.headers["x-amz-sdk-checksum-algorithm"] = "CRC32C";  // Object Lock asks for it.
   }
 }
 

@@ -53,7 +53,7 @@ class Container final : public object::Bucket {
   explicit Container(const Settings& settings) : session_(settings) {}
 
   [[nodiscard]] object::Traits traits() const override {
-    return {.max_batch = batches_ ? largest_batch : 1, .conditional_remove = true};
+    return {.max_batch = batches_ ? largest_batch : 1};
   }
 
   Reply<object::Hierarchy*> hierarchy() override { return data_lake(); }

@@ -25,6 +25,9 @@ constexpr auto meanings = std::to_array<Meaning>({
     {"ResourceAlreadyExists", ErrorCode::changed, ""},
     // Any commit of a blob discards the blocks that other writers have staged for it.
     {"InvalidBlockList", ErrorCode::changed, ""},
+    {"InvalidBlobOrBlock", ErrorCode::busy,
+     "another tool has unfinished blocks there; overwriting it with an empty file discards them"},
+    {"Crc64Mismatch", ErrorCode::corrupt, ""},
     {"DirectoryNotEmpty", ErrorCode::not_empty, ""},
     {"DirectoryIsNotEmpty", ErrorCode::not_empty, ""},
     {"PathConflict", ErrorCode::not_a_directory, ""},

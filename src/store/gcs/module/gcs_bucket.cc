@@ -82,9 +82,11 @@ class ComposedUpload final : public Upload {
     return *temporaries_.insert(aside_.key(fmt::format("{}{}", kind, number))).first;
   }
 
-  /// What is composed must be of one storage class.
+  /// What is composed must be of one storage class. No part may be less protected than the whole.
   [[nodiscard]] ObjectMetadata part_properties() const {
-    return properties_for({}).set_storage_class(properties_.storage_class());
+    return properties_for({})
+        .set_storage_class(properties_.storage_class())
+        .set_kms_key_name(properties_.kms_key_name());
   }
 
   void join_first_parts() {
@@ -123,7 +125,7 @@ class GcsBucket final : public object::Bucket {
  public:
   explicit GcsBucket(const Settings& settings) : service_(settings) {}
 
-  [[nodiscard]] object::Traits traits() const override { return {.conditional_remove = true}; }
+  [[nodiscard]] object::Traits traits() const override { return {}; }
 
   Reply<Object> head(const std::string& key) override {
     return guarded([&] { return object_of(service_.describe(key)); });

@@ -26,6 +26,13 @@ storage::IfGenerationMatch generation(const object::Condition& condition) {
   return condition.absent ? storage::IfGenerationMatch(0) : generation(condition.version);
 }
 
+/// The service takes a key only as a parameter, and without the version that it reports.
+template <class Parameter>
+Parameter kms_key(const ObjectMetadata& properties) {
+  const std::string& name = properties.kms_key_name();
+  return name.empty() ? Parameter() : Parameter(name.substr(0, name.find("/cryptoKeyVersions/")));
+}
+
 void check_new_name(const std::string& key) {
   constexpr std::size_t longest = 1024;
   if (key.size() > longest || key.find_first_of("\r\n") != std::string::npos || !is_utf8(key)) {
@@ -109,6 +116,7 @@ std::string Service::insert(const std::string& key, std::string_view bytes,
   check_new_name(key);
   // The SDK adds the CRC32C, and the service refuses bytes that do not match it.
   api::InsertObjectMediaRequest request(bucket_, key, bytes);
+  request.set_option(kms_key<storage::KmsKeyName>(properties));
   request.set_multiple_options(generation(condition), storage::DisableMD5Hash(true),
                                storage::WithObjectMetadata(std::move(properties)));
   return std::to_string(call(&api::RestStub::InsertObjectMedia, request).generation());
@@ -118,6 +126,7 @@ std::string Service::compose(const std::string& key, std::vector<ComposeSourceOb
                              ObjectMetadata properties, const object::Condition& condition) {
   check_new_name(key);
   api::ComposeObjectRequest request(bucket_, std::move(sources), key);
+  request.set_option(kms_key<storage::KmsKeyName>(properties));
   request.set_multiple_options(generation(condition),
                                storage::WithObjectMetadata(std::move(properties)));
   return std::to_string(call(&api::RestStub::ComposeObject, request).generation());
@@ -127,6 +136,7 @@ std::string Service::rewrite(const ObjectMetadata& from, const std::string& to,
                              ObjectMetadata properties, const object::Condition& condition) {
   check_new_name(to);
   api::RewriteObjectRequest request(bucket_, from.name(), bucket_, to, {});
+  request.set_option(kms_key<storage::DestinationKmsKeyName>(properties));
   request.set_multiple_options(generation(condition),
                                storage::IfSourceGenerationMatch(from.generation()),
                                storage::WithObjectMetadata(std::move(properties)));
@@ -154,7 +164,9 @@ ObjectMetadata properties_for(const object::WriteOptions& options, const ObjectM
       .set_content_language(earlier.content_language())
       .set_content_disposition(earlier.content_disposition())
       .set_cache_control(earlier.cache_control())
-      .set_storage_class(earlier.storage_class());
+      .set_storage_class(earlier.storage_class())
+      .set_kms_key_name(earlier.kms_key_name());
+  if (earlier.has_custom_time()) properties.set_custom_time(earlier.custom_time());
   properties.mutable_metadata() = earlier.metadata();
   const std::string name(object::stamp_name);
   properties.delete_metadata(name);

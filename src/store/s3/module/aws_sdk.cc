@@ -1,5 +1,6 @@
 #include <aws/core/Aws.h>
 #include <aws/core/auth/AWSCredentialsProviderChain.h>
+#include <aws/core/config/ConfigAndCredentialsCacheManager.h>
 #include <aws/core/http/curl/CurlHttpClient.h>
 #include <aws/core/http/standard/StandardHttpRequest.h>
 #include <aws/s3/S3Client.h>
@@ -70,12 +71,34 @@ void start_sdk() {
   });
 }
 
+/// Unlike Amazon's other SDKs, this one passes over such a profile, and acts as whoever it finds
+/// next.
+void require_usable_profile() {
+  namespace config = Aws::Config;
+  const std::string name = Aws::Auth::GetConfigProfileName();
+  if (name != "default" && !config::HasCachedConfigProfile(name) &&
+      !config::HasCachedCredentialsProfile(name)) {
+    fail(ErrorCode::configuration, "there is no AWS profile {}; check AWS_PROFILE", name);
+  }
+  for (const config::Profile& profile :
+       {config::GetCachedConfigProfile(name), config::GetCachedCredentialsProfile(name)}) {
+    if (profile.GetRoleArn().empty() || !profile.GetValue("web_identity_token_file").empty()) {
+      continue;
+    }
+    fail(ErrorCode::unsupported,
+         "the AWS profile {0} assumes a role, which is not supported; use one that has "
+         "credential_process = aws configure export-credentials --profile {0}",
+         name);
+  }
+}
+
 class SdkCredentials final : public CredentialSource {
  public:
   explicit SdkCredentials(Login login) {
     if (login == Login::instance_role) {
       provider_ = std::make_unique<Aws::Auth::InstanceProfileCredentialsProvider>();
     } else {
+      require_usable_profile();
       provider_ = std::make_unique<Aws::Auth::DefaultAWSCredentialsProviderChain>();
     }
   }
