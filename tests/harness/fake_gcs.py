@@ -146,8 +146,8 @@ class FakeGcs(FakeServer):
             if given.get(key, digest) != digest:
                 raise Refusal(refusal(400, "invalid", f"Provided {key} doesn't match calculated"))
         made.properties |= {key: given[key] for key in _WRITABLE if key in given}
-        if key := query.get("kmsKeyName") or query.get("destinationKmsKeyName"):
-            made.properties["kmsKeyName"] = f"{key}/cryptoKeyVersions/1"
+        if kms_key := query.get("kmsKeyName") or query.get("destinationKmsKeyName"):
+            made.properties["kmsKeyName"] = f"{kms_key}/cryptoKeyVersions/1"
         self.buckets[bucket][name] = made
         return self._resource(bucket, name)
 
