@@ -4,14 +4,13 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <ranges>
 
 #include "base/fork.h"
-#include "base/log.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "connection/cluster_settings.h"
-#include "connection/mount_tables.h"
+#include "connection/remote_stores.h"
 #include "connection/schemes.h"
 #include "connection/uri.h"
 #include "store/local/local_store.h"
@@ -20,16 +19,6 @@
 
 namespace howdah {
 namespace {
-
-[[noreturn]] void refuse_scheme(std::string_view scheme, std::string_view source) {
-  // The rest of the path is not shown: it may hold a secret.
-  if (is_reserved_scheme(scheme)) {
-    fail(ErrorCode::unsupported, "{}{}: paths name no store that is supported", source, scheme);
-  }
-  fail(ErrorCode::usage,
-       "{}unknown scheme \"{}\": use hdfs: or file:, or ./ before a local name with a colon",
-       source, scheme);
-}
 
 /// The normal, absolute form of a local path. The system resolves it up to its last "..", since
 /// after a link that does not lead back to where the text says.
@@ -44,148 +33,6 @@ std::string absolute_local_path(const std::string& path) {
   if (error) throw system_error(error.value(), "file:" + path);
   return normalize_path(start.string() + "/" + path.substr(resolved));
 }
-
-/// The Hadoop side of a client. It is made when a path first needs it.
-class Cluster {
- public:
-  Cluster(const ClientOptions& options, SoleServers sole_servers, std::string connection = {})
-      : options_(options),
-        sole_servers_(std::move(sole_servers)),
-        connection_(std::move(connection)),
-        configuration_(
-            std::make_shared<hadoop::Configuration>(load_configuration(options, ambient()))) {}
-
-  /// fs.defaultFS, with the scheme "file" or a remote one; none if it is not set.
-  const std::optional<Uri>& default_fs() {
-    if (default_fs_) return default_fs_;
-    std::string text = configuration_->get("fs.defaultFS").value_or("");
-    if (text.empty()) return default_fs_;
-    // Hadoop still takes these two old forms.
-    if (text == "local") text = "file:///";
-    if (!text.contains('/')) text.insert(0, "hdfs://");
-    const Uri uri = parse_uri(text);
-    if (uri.scheme.empty() || (uri.scheme == "hdfs" && uri.authority.empty())) {
-      fail(ErrorCode::configuration, "{}needs a scheme and a host, as in hdfs://namenode:8020",
-           default_fs_source());
-    }
-    if (!is_remote_scheme(uri.scheme) && uri.scheme != "file")
-      refuse_scheme(uri.scheme, default_fs_source());
-    return default_fs_ = uri;
-  }
-
-  /// A path of the default file system, which is remote.
-  Location locate_bare(const std::string& path) {
-    Uri uri = default_fs().value_or(Uri());
-    uri.path = path;
-    return locate(std::move(uri));
-  }
-
-  Location locate(Uri uri) {
-    const std::string written = uri.path;
-    complete(uri);
-    // A part of the path that went into the authority is still printed after a connection's name.
-    const std::string prefix =
-        connection_.empty()
-            ? ""
-            : connection_ + ":" + written.substr(0, written.size() - uri.path.size());
-    std::optional<std::string> table;
-    if (uri.scheme == "hdfs") table = table_for_hdfs(*configuration_, uri.authority);
-    if (uri.scheme == "viewfs") table = table_for_viewfs(*configuration_, uri.authority);
-    const std::shared_ptr<Store> found =
-        table ? view(*table, prefix.empty() ? uri.scheme + "://" + *table : prefix)
-              : store(uri, prefix);
-    return {.store = found,
-            .path = normalize_path(uri.path.starts_with('/') ? uri.path
-                                                             : join_path(found->home(), uri.path))};
-  }
-
- private:
-  [[nodiscard]] Ambient ambient() const {
-    return connection_.empty() ? Ambient::used : Ambient::ignored;
-  }
-
-  [[nodiscard]] std::string_view default_fs_source() const {
-    return options_.fs.empty() ? "fs.defaultFS: " : "--fs: ";
-  }
-
-  /// One login serves every cluster of the configuration.
-  const hadoop::Identity& identity() {
-    if (!identity_) {
-      identity_ = choose_identity(options_, *configuration_, ambient());
-      log_line("acting as {}", identity_->effective_user());
-    }
-    return *identity_;
-  }
-
-  /// Fills in the authority that a short form leaves out.
-  void complete(Uri& uri) {
-    const Scheme* const scheme = find_scheme(uri.scheme);
-    if (scheme != nullptr && scheme->complete != nullptr) {
-      scheme->complete(uri.scheme, uri.authority, uri.path, *configuration_, connection_.empty());
-    }
-    if (!uri.authority.empty()) return;
-    const std::optional<Uri>& fallback = default_fs();
-    if (fallback && fallback->scheme == uri.scheme) uri.authority = fallback->authority;
-    if (!uri.authority.empty() || uri.scheme == "viewfs") return;
-    const bool is_hdfs = uri.scheme == "hdfs";
-    fail(ErrorCode::configuration,
-         "{0}://{1}: names no {2}, and fs.defaultFS is not {3}; write {0}://{4}{1} or give --conf "
-         "or --fs",
-         uri.scheme, uri.path, is_hdfs ? "cluster" : "server or bucket",
-         is_hdfs ? "HDFS" : "of this scheme", is_hdfs ? "namenode" : "NAME");
-  }
-
-  /// The store at a complete URI's authority. An empty `prefix` is that scheme and authority.
-  std::shared_ptr<Store> store(const Uri& uri, const std::string& prefix) {
-    if (!is_host_and_port(uri.authority)) {
-      // Not shown: it may be the start of a password that holds a '/'.
-      fail(ErrorCode::usage, "an {}:// address has a port that is not a number", uri.scheme);
-    }
-    const std::string origin = uri.scheme + "://" + uri.authority;
-    const bool usual_port = uri.scheme == "hdfs" && !has_port(uri.authority);
-    std::shared_ptr<Store>& store = stores_[usual_port ? origin + ":8020" : origin];
-    if (!store) {
-      log_line("using {}{}{}", origin, connection_.empty() ? "" : " for the connection ",
-               connection_);
-      store = find_scheme(uri.scheme)
-                  ->make_store({.scheme = uri.scheme,
-                                .authority = uri.authority,
-                                .configuration = configuration_,
-                                .identity = std::bind_front(&Cluster::identity, this),
-                                .retries = options_.retries,
-                                .retry_interval = options_.retry_interval,
-                                .prefix = prefix.empty() ? origin : prefix,
-                                .use_environment = connection_.empty(),
-                                .sole_servers = sole_servers_});
-    }
-    return store;
-  }
-
-  std::shared_ptr<Store> view(const std::string& table, const std::string& prefix) {
-    std::shared_ptr<Store>& view = views_[prefix];
-    if (!view) {
-      const std::string user(identity().effective_user());
-      view = open_mount_table(*configuration_, {.table = table,
-                                                .prefix = prefix,
-                                                .user = user.substr(0, user.find_first_of("/@")),
-                                                .store_at = [this](Uri& uri) {
-                                                  complete(uri);
-                                                  return store(uri, "");
-                                                }});
-    }
-    return view;
-  }
-
-  ClientOptions options_;
-  SoleServers sole_servers_;
-  /// Empty unless it is a saved connection.
-  std::string connection_;
-  std::shared_ptr<const hadoop::Configuration> configuration_;
-  std::optional<Uri> default_fs_;
-  std::optional<hadoop::Identity> identity_;
-  std::map<std::string, std::shared_ptr<Store>> stores_;
-  std::map<std::string, std::shared_ptr<Store>> views_;
-};
 
 }  // namespace
 
@@ -214,15 +61,15 @@ class Connections::State {
            uri.path, uri.scheme == "hdfs" ? "namenode" : name);
     }
     if (uri.path.empty()) uri.path = "/";
-    return with_cluster([&](Cluster& cluster) { return cluster.locate(uri); });
+    return with_own_stores([&](RemoteStores& stores) { return stores.locate(uri); });
   }
 
   Location bare(const std::string& path, Intent intent) {
     if (path.starts_with("./") || path.starts_with("../")) return implicitly_local(path, intent);
-    return with_cluster([&](Cluster& cluster) {
-      const std::optional<Uri>& default_fs = cluster.default_fs();
+    return with_own_stores([&](RemoteStores& stores) {
+      const std::optional<Uri>& default_fs = stores.default_fs();
       if (default_fs && is_remote_scheme(default_fs->scheme)) {
-        return cluster.locate_bare(path);
+        return stores.locate_bare(path);
       }
       if (!default_fs && intent != Intent::read) {
         fail(ErrorCode::usage,
@@ -285,15 +132,15 @@ class Connections::State {
   std::vector<std::string> sole_connections() {
     Shared& shared = shared_.get();
     const std::scoped_lock lock(shared.mutex);
-    if (shared.cluster) return {};
+    if (shared.own) return {};
     return shared.saved | std::views::keys | std::ranges::to<std::vector>();
   }
 
  private:
   struct Shared {
     std::mutex mutex;
-    std::optional<Cluster> cluster;
-    std::map<std::string, Cluster> saved;
+    std::optional<RemoteStores> own;
+    std::map<std::string, RemoteStores> saved;
   };
 
   [[nodiscard]] SoleServers sole_servers_of(const ClusterSource& saved) const {
@@ -319,11 +166,11 @@ class Connections::State {
   }
 
   template <class Work>
-  Location with_cluster(Work work) {
+  Location with_own_stores(Work work) {
     Shared& shared = shared_.get();
     const std::scoped_lock lock(shared.mutex);
-    if (!shared.cluster) shared.cluster.emplace(options_, sole_servers_);
-    return work(*shared.cluster);
+    if (!shared.own) shared.own.emplace(options_, sole_servers_);
+    return work(*shared.own);
   }
 
   ClientOptions options_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "connection/uri.h"
 #include "store/azure/address.h"
 #include "store/azure/azure_store.h"
 #include "store/gcs/gcs_store.h"
@@ -46,6 +47,16 @@ const Scheme* find_scheme(std::string_view name) {
 
 bool is_remote_scheme(std::string_view name) {
   return name == "viewfs" || find_scheme(name) != nullptr;
+}
+
+void refuse_scheme(std::string_view scheme, std::string_view source) {
+  // The rest of the path is not shown: it may hold a secret.
+  if (is_reserved_scheme(scheme)) {
+    fail(ErrorCode::unsupported, "{}{}: paths name no store that is supported", source, scheme);
+  }
+  fail(ErrorCode::usage,
+       "{}unknown scheme \"{}\": use hdfs: or file:, or ./ before a local name with a colon",
+       source, scheme);
 }
 
 }  // namespace howdah

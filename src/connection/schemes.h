@@ -24,4 +24,7 @@ const Scheme* find_scheme(std::string_view name);
 /// Whether URIs of this scheme name a store that is not the local disk.
 bool is_remote_scheme(std::string_view name);
 
+/// Throws for a scheme that has no store. `source` starts the message.
+[[noreturn]] void refuse_scheme(std::string_view scheme, std::string_view source);
+
 }  // namespace howdah
