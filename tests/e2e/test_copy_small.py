@@ -1,15 +1,11 @@
 """Small files, which are fetched and put on the local disk in batches."""
 
-import random
 import signal
 
 import pytest
 
+from harness.security import noise
 from harness.waiting import wait_until
-
-
-def noise(size):
-    return random.Random(size).randbytes(size)
 
 
 def download(howdah, interface, hdfs, local, status=0):

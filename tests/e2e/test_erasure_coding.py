@@ -11,6 +11,7 @@ import pytest
 from harness import java
 from harness.googletest import run_suite
 from harness.places import HdfsPlace
+from harness.security import noise
 from harness.striped import groups, lose, read_with_java, stored
 from harness.transfers import copy_files, download, upload
 from harness.waiting import wait_until
@@ -35,10 +36,6 @@ def cluster(clusters):
 def striped(hdfs):
     hdfs.oracle.set_erasure_coding(hdfs.path(), RS)
     return hdfs
-
-
-def noise(size):
-    return random.Random(size).randbytes(size)
 
 
 def check_against_java(howdah, place, policy, sizes, block_size):

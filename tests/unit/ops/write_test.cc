@@ -1,7 +1,9 @@
+#include <fcntl.h>
 #include <gtest/gtest.h>
 
 #include <atomic>
 
+#include "base/descriptor.h"
 #include "ops/write/session.h"
 #include "store/local/local_store.h"
 #include "support/errors.h"
@@ -210,6 +212,15 @@ TEST_F(WriteTest, ASourceThatChangesIsNotCopied) {
     EXPECT_FAILS(changed, "/from", copy("from", "to"));
     EXPECT_FALSE(dir.exists("to"));
   }
+}
+
+TEST(WriteStream, AppendsAllThatADescriptorGives) {
+  const TempDir dir;
+  const std::string body = noise(300'000);
+  const Descriptor input(::open(dir.write("from", body).c_str(), O_RDONLY | O_CLOEXEC));
+  dir.write("to", "old");
+  EXPECT_EQ(write_stream(Client(), {.path = dir.url("to")}, input.get()).bytes, body.size());
+  EXPECT_TRUE(dir.read("to") == "old" + body);
 }
 
 TEST(MessageWriter, GivesEachMessageItsResult) {
