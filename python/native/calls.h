@@ -68,16 +68,22 @@ bool is_main_thread();
 
 void run_blocking(const std::function<void()>& work);
 
+/// Gives what `work` returns, when `run` takes only work that returns nothing.
+template <class Run, class Work>
+auto result_through(const Run& run, const Work& work) {
+  if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
+    run(work);
+  } else {
+    std::optional<std::invoke_result_t<Work>> result;
+    run([&] { result.emplace(work()); });
+    return *std::move(result);  // NOLINT(bugprone-unchecked-optional-access): or it has thrown.
+  }
+}
+
 /// With the GIL: gives what `work` returns, which runs without it and must not touch Python.
 template <class Work>
 auto blocking(const Work& work) {
-  if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
-    run_blocking(work);
-  } else {
-    std::optional<std::invoke_result_t<Work>> result;
-    run_blocking([&] { result.emplace(work()); });
-    return *std::move(result);  // NOLINT(bugprone-unchecked-optional-access): or it has thrown.
-  }
+  return result_through(run_blocking, work);
 }
 
 /// A Python iterator over what a Job gives. Dropping it cancels the work.

@@ -13,9 +13,8 @@ namespace {
 Request<ExtractOptions> extract_request(const Session& session, const nb::dict& keywords,
                                         bool has_sink) {
   auto request = make_request(session, extract_declaration(), keywords);
-  ExtractOptions& options = request.options;
-  split_names(options.columns);
-  split_names(options.to.key);
+  request.options = with_names_split(std::move(request.options));
+  const ExtractOptions& options = request.options;
   const bool has_target = !options.output.empty() || !options.to.database.empty();
   if (has_sink == has_target || options.output == "-") {
     fail(ErrorCode::usage, "the rows need one place to go: into, output, to, or iter_extract");
@@ -84,9 +83,8 @@ class Chunks {
 
 nb::dict load_rows(const Session& session, const nb::dict& keywords, nb::handle data) {
   auto request = make_request(session, load_declaration(), keywords);
-  LoadOptions& options = request.options;
-  split_names(options.columns);
-  split_names(options.partition_by);
+  request.options = with_names_split(std::move(request.options));
+  const LoadOptions& options = request.options;
   const bool reads_data = std::ranges::contains(options.inputs, "-") ||
                           (options.inputs.empty() && options.from.database.empty());
   if (reads_data == data.is_none()) {

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <type_traits>
 
 #include "calls.h"
 
@@ -18,13 +16,7 @@ class ShortCalls {
   /// With the GIL. `work` may be run twice.
   template <class Work>
   auto operator()(const Work& work) {
-    if constexpr (std::is_void_v<std::invoke_result_t<Work>>) {
-      run(work);
-    } else {
-      std::optional<std::invoke_result_t<Work>> result;
-      run([&] { result.emplace(work()); });
-      return *std::move(result);  // NOLINT(bugprone-unchecked-optional-access): or it has thrown.
-    }
+    return result_through(std::bind_front(&ShortCalls::run, this), work);
   }
 
  private:

@@ -40,12 +40,6 @@ void print_result(Invocation& call, const ExtractOptions& options, const Extract
   call.out().end_line(json.field("rows", result.rows));
 }
 
-ExtractOptions with_names_split(ExtractOptions options) {
-  split_names(options.columns);
-  split_names(options.to.key);
-  return options;
-}
-
 void extract_one(Invocation& call, ExtractOptions options) {
   const Placement* const step = call.placement();
   const bool prints_rows = gives_text(call.values(), call.reads_messages());

@@ -35,12 +35,6 @@ void print_json(const LoadResult& result, const Message& message, Output& out) {
   out.end_line(json.end_array().field_or_null("trash", result.trash));
 }
 
-LoadOptions with_names_split(LoadOptions options) {
-  split_names(options.columns);
-  split_names(options.partition_by);
-  return options;
-}
-
 bool takes_text(const OptionValues& values) {
   const auto inputs = values.find("input");
   return inputs == values.end() ? !values.contains("from")

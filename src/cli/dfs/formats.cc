@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/acl_text.h"
-
 namespace howdah::cli::dfs {
 
 std::string format_size(std::int64_t size, bool for_people) {
@@ -24,13 +22,6 @@ std::string format_size(std::int64_t size, bool for_people) {
     ++power;
   }
   return fmt::format("{}{}.{} {}", sign, tenths / 10, tenths % 10, units[power]);
-}
-
-std::string format_mode(unsigned mode) {
-  std::string text;
-  for (const unsigned shift : {6U, 3U, 0U}) text += format_rights(mode >> shift);
-  if ((mode & 01000U) != 0) text.back() = text.back() == 'x' ? 't' : 'T';
-  return text;
 }
 
 std::string format_table(const std::vector<std::vector<std::string>>& rows, std::size_t first_right,

@@ -11,8 +11,6 @@ namespace howdah::cli::dfs {
 
 /// Plain, or for people as "1.5 K".
 std::string format_size(std::int64_t size, bool for_people);
-/// Such as "rwxr-xr-t".
-std::string format_mode(unsigned mode);
 
 /// Columns two spaces apart. Those from `first_right` on, if any, are set to the right, up to
 /// `end_right`.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/glob/hadoop_syntax.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -23,7 +24,7 @@ std::string stat_field(const Item& item, char letter) {
   // clang-format off
   switch (letter) {
     case 'a': return fmt::format("{:o}", mode_of(entry));
-    case 'A': return format_mode(mode_of(entry));
+    case 'A': return permissions_text(mode_of(entry));
     case 'b': return std::to_string(entry.size);
     case 'F': return item.is_directory() ? "directory" : item.is_file() ? "regular file" : "symlink";
     case 'g': return entry.group;

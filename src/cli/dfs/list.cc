@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/glob/matcher.h"
+#include "base/json.h"
 #include "base/path.h"
 #include "base/time.h"
 #include "cli/dfs/formats.h"
@@ -158,7 +159,7 @@ class Listing {
     line_.clear();
     if (!only_paths_) {
       line_ += item.is_directory() ? 'd' : '-';
-      line_.append(format_mode(mode_of(entry))) += entry.has_acl ? '+' : ' ';
+      line_.append(permissions_text(mode_of(entry))) += entry.has_acl ? '+' : ' ';
       put_right(item.is_file() ? std::to_string(entry.replication.value_or(1)) : "-",
                 replication_width_);
       put_left(entry.owner, owner_width_);

@@ -8,15 +8,13 @@
 namespace howdah::spread {
 
 Conversion::Conversion(ExtractOptions options) {
-  split_names(options.columns);
+  options = with_names_split(std::move(options));
   reading_ = source_side(options);
   options.output.clear();
   extract_ = std::move(options);
 }
 
-Conversion::Conversion(LoadOptions options) : load_(std::move(options)) {
-  split_names(load_.columns);
-  split_names(load_.partition_by);
+Conversion::Conversion(LoadOptions options) : load_(with_names_split(std::move(options))) {
   reading_ = input_side(load_);
 }
 

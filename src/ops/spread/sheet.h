@@ -2,7 +2,6 @@
 // what a line is about.
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,6 +12,7 @@
 
 #include "base/error.h"
 #include "base/message.h"
+#include "base/number_in.h"
 #include "ops/options/binding.h"
 #include "rows/row.h"
 
@@ -29,12 +29,9 @@ class Line {
 
   template <class Number = std::uint64_t>
   [[nodiscard]] Number number(std::string_view key) const {
-    const std::string digits = text(key);
-    const char* const end = digits.data() + digits.size();
-    Number value{};
-    const auto read = std::from_chars(digits.data(), end, value);
-    if (read.ec != std::errc() || read.ptr != end) refuse(key);
-    return value;
+    const std::optional<Number> value = number_in<Number>(text(key));
+    if (!value) refuse(key);
+    return *value;
   }
   template <class Number = std::uint64_t>
   [[nodiscard]] std::optional<Number> number_if_any(std::string_view key) const {

@@ -3,11 +3,11 @@
 #include <fcntl.h>
 
 #include <cerrno>
-#include <charconv>
 #include <ranges>
 
 #include "base/file_lock.h"
 #include "base/message.h"
+#include "base/number_in.h"
 #include "base/own_file.h"
 #include "base/time.h"
 #include "ops/messages/input.h"
@@ -26,14 +26,10 @@ std::int64_t today() {
 }
 
 template <class Number>
-Number number_in(const Message& line, std::string_view key) {
-  const std::string_view text = line.header(key).value_or("");
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    fail(ErrorCode::bad_input, "\"{}\" is no number", key);
-  }
-  return number;
+Number required_number(const Message& line, std::string_view key) {
+  const std::optional<Number> number = number_in<Number>(line.header(key).value_or(""));
+  if (!number) fail(ErrorCode::bad_input, "\"{}\" is no number", key);
+  return *number;
 }
 
 }  // namespace
@@ -58,7 +54,7 @@ void GivenFiles::read() {
   Message line;
   bool has_heading = false;
   const auto take_heading = [&] {
-    if (const int version = number_in<int>(line, "howdah_state"); version != format_version) {
+    if (const int version = required_number<int>(line, "howdah_state"); version != format_version) {
       fail(ErrorCode::unsupported, "{}: is in version {} of the format; upgrade howdah", path_,
            version);
     }
@@ -72,12 +68,12 @@ void GivenFiles::read() {
   };
   const auto take_record = [&] {
     Record record{.path = std::string(line.header("path").value_or("")),
-                  .id = number_in<std::uint64_t>(line, "id"),
-                  .size = number_in<std::uint64_t>(line, "size"),
-                  .modified = number_in<std::int64_t>(line, "modified"),
+                  .id = required_number<std::uint64_t>(line, "id"),
+                  .size = required_number<std::uint64_t>(line, "size"),
+                  .modified = required_number<std::int64_t>(line, "modified"),
                   .version = std::string(line.header("version").value_or("")),
                   .sample = std::string(line.header("sample").value_or("")),
-                  .seen = number_in<std::int64_t>(line, "seen")};
+                  .seen = required_number<std::int64_t>(line, "seen")};
     if (line.header("in_doubt")) {
       added_.push_back(std::move(record));
     } else {

@@ -58,6 +58,12 @@ Declaration<O> row_declaration(const UserSideHelp& help) {
       .add(&O::limit, {.name = "limit", .help = "Stop after this many rows"});
 }
 
+void split_names(std::vector<std::string>& names) {
+  for (const std::string& list : std::exchange(names, {})) {
+    for (const std::string_view name : split(list, ',')) names.emplace_back(trim(name));
+  }
+}
+
 }  // namespace
 
 const Declaration<ExtractOptions>& extract_declaration() {
@@ -141,10 +147,16 @@ std::string rejects_note(const RowOptions& options, std::uint64_t count) {
   return fmt::format("{} bad row{} went to {}", count, count == 1 ? "" : "s", options.rejects);
 }
 
-void split_names(std::vector<std::string>& names) {
-  for (const std::string& list : std::exchange(names, {})) {
-    for (const std::string_view name : split(list, ',')) names.emplace_back(trim(name));
-  }
+ExtractOptions with_names_split(ExtractOptions options) {
+  split_names(options.columns);
+  split_names(options.to.key);
+  return options;
+}
+
+LoadOptions with_names_split(LoadOptions options) {
+  split_names(options.columns);
+  split_names(options.partition_by);
+  return options;
 }
 
 }  // namespace howdah

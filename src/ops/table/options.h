@@ -9,9 +9,10 @@ namespace howdah {
 const Declaration<ExtractOptions>& extract_declaration();
 const Declaration<LoadOptions>& load_declaration();
 
-/// Turns the texts given for an option such as `--columns`, each a list with commas, into single
-/// names.
-void split_names(std::vector<std::string>& names);
+/// For options that came through those declarations: each text given for one such as `--columns` is
+/// a list with commas, and becomes single names.
+ExtractOptions with_names_split(ExtractOptions options);
+LoadOptions with_names_split(LoadOptions options);
 
 /// What to tell the user of `count` rejected rows.
 std::string rejects_note(const RowOptions& options, std::uint64_t count);

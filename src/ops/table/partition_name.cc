@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "base/text.h"
+#include "net/url.h"
 
 namespace howdah::table {
 namespace {
@@ -32,23 +32,6 @@ void append_escaped(std::string& name, std::string_view text, bool escape_first)
   }
 }
 
-/// As in Hive, a "%" that starts no escape stands for itself.
-std::string unescaped(std::string_view name) {
-  std::string text;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    unsigned char code = 0;
-    const char* digits = name.data() + at + 1;
-    if (name[at] == '%' && at + 2 < name.size() &&
-        std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2) {
-      text += static_cast<char>(code);
-      at += 2;
-    } else {
-      text += name[at];
-    }
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string partition_name_start(std::string_view key) {
@@ -72,8 +55,9 @@ std::vector<PartitionValue> parse_partitions(std::string_view directories) {
     if (!is_partition_name(name)) continue;
     const std::size_t equals = name.find('=');
     const std::string_view value = name.substr(equals + 1);
-    values.push_back({.key = unescaped(name.substr(0, equals))});
-    if (value != null_name) values.back().value = unescaped(value);
+    // As in Hive, a "%" that starts no escape stands for itself.
+    values.push_back({.key = net::percent_decode(name.substr(0, equals))});
+    if (value != null_name) values.back().value = net::percent_decode(value);
   }
   return values;
 }

@@ -1,9 +1,10 @@
 #include "ops/table/recovery.h"
 
 #include <algorithm>
-#include <deque>
 #include <ranges>
+#include <variant>
 
+#include "base/call_window.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/time.h"
@@ -98,15 +99,10 @@ void remove_if_empty(Store& store, const std::string& directory) {
 
 void for_each_name(Store& store, const std::vector<std::string>& names,
                    const std::function<Future<void>(const std::string&)>& call) {
-  const std::size_t window = store.capabilities().metadata_concurrency;
-  std::deque<Future<void>> calls;
-  for (const std::string& name : names) {
-    calls.push_back(call(name));
-    if (calls.size() < window) continue;
-    calls.front().get();
-    calls.pop_front();
-  }
-  for (Future<void>& started : calls) started.get();
+  CallWindow<std::monostate, void> calls(store.capabilities().metadata_concurrency,
+                                         [](auto, Result<void> done) { unwrap(std::move(done)); });
+  for (const std::string& name : names) calls.add({}, call(name));
+  calls.drain();
 }
 
 std::optional<bool> close_transaction(Store& store, const std::string& directory,
