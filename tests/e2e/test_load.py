@@ -325,3 +325,45 @@ def test_the_documented_commit_format_is_read_and_undone(howdah, place):
     assert list(place.files("t").values()) == [b"", b"1\n", b"2\n", b"3\n"]
     place.mkdir(f"t/.howdah-commit/v9.{load}")
     assert "upgrade" in howdah("extract", place.url("t"), status=1).stderr
+
+
+def leave_a_dead_overwrite(place):
+    """It has set k=1 and k=2 aside, and moved its own k=1 in."""
+    load = "20250101T000000000-0123abcd"
+    held = f"t/.howdah-commit/v2.{load}"
+    place.populate(
+        {
+            f"t/k=1/part-{load}-00000.csv": "dead\n",
+            f"{held}/directories": "\nk=1\n",
+            f"{held}/new/_SUCCESS": "",
+            f"{held}/old/k=1/a": "1\n",
+            f"{held}/old/k=2/j=1/b": "2\n",
+        }
+    )
+    place.set_mtime("t", 1e9)
+
+
+@pytest.mark.needs("renames")
+def test_a_partition_is_read_and_replaced_after_its_tables_overwrite_died(howdah, place):
+    leave_a_dead_overwrite(place)
+    assert howdah.ok("extract", place.url("t/k=1")).text == "1\n"
+    assert howdah.ok("extract", place.url("t/k=2/j=1")).text == "2\n"
+    howdah.ok("load", place.url("t/k=1"), "--overwrite", stdin="3\n")
+    rows = howdah.ok("extract", place.url("t"), "--recursive", "--no-partition-columns")
+    assert rows.text == "3\n2\n"
+
+
+@pytest.mark.needs("renames")
+def test_recovery_names_what_another_program_put_in_its_way(howdah, place):
+    leave_a_dead_overwrite(place)
+    place.mkdir("t/k=2")
+    place.populate({"t/k=1/theirs": "4\n"})
+    place.set_mtime("t", 1e9)
+    refusal = howdah("load", place.url("t/k=1"), "--append", stdin="3\n", status=1).stderr
+    assert place.url("t/k=1") in refusal and "/old/k=1; move one of them" in refusal
+    assert place.read("t/k=1/theirs") == b"4\n"
+    howdah.ok("delete", place.url("t/k=1/theirs"))
+    place.set_mtime("t", 1e9)
+    howdah.ok("load", place.url("t/k=1"), "--append", stdin="3\n")
+    rows = howdah.ok("extract", place.url("t"), "--recursive", "--no-partition-columns")
+    assert rows.text == "1\n3\n2\n"

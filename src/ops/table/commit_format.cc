@@ -59,9 +59,13 @@ bool Unseen::hides(std::string_view name, std::optional<Timestamp> modified) con
     return true;
   }
   if (replacer.empty() || belongs_to(name, replacer)) return false;
-  // No later load has begun, so times matter only for what other programs write.
-  return is_part_name(name) || name.starts_with(mark_prefix) ||
-         (modified && *modified <= replaced_until);
+  // The outcome's time may be in whole seconds, and an earlier load must never stay in part. What
+  // is later still was loaded into a subdirectory, or copied, after the replacer had died.
+  constexpr std::chrono::seconds doubt{2};
+  if (is_part_name(name) || name.starts_with(mark_prefix)) {
+    return !modified || *modified <= replaced_until + doubt;
+  }
+  return modified && *modified <= replaced_until;
 }
 
 Transaction Transaction::in(std::string_view holder, bool closed) const {

@@ -222,7 +222,7 @@ void Records::remove_files(const Claim& claim, const Unseen& doomed) const {
   std::vector<std::pair<std::string, Entry>> files;
   std::vector<std::string> directories;
   const auto remove_found = [&] {
-    // No later load has begun while the claim stands, so none of these is a later load's.
+    // No later load of this directory has begun while the claim stands.
     if (!doomed.replacer.empty() && !stat_if_any(*store_, claim.path)) return false;
     std::vector<Future<void>> calls;
     for (const auto& [path, entry] : std::exchange(files, {})) {

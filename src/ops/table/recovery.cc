@@ -56,6 +56,29 @@ void remove_own_files(Store& store, const std::string& directory, std::string_vi
   });
 }
 
+Future<void> put_back(Store& store, const std::string& directory, const Transaction& transaction,
+                      std::string_view name) {
+  return unless_gone(
+      store.rename(join_path(transaction.old(), name), join_path(directory, name), {}));
+}
+
+/// Only an empty directory gives way. Whether anything else was meant to add to the old rows or to
+/// replace them, only its writer knows.
+void put_back_where_taken(Store& store, const std::string& directory,
+                          const Transaction& transaction, const std::string& name) {
+  const std::string aside = join_path(transaction.old(), name);
+  const std::string path = join_path(directory, name);
+  if (!stat_if_any(store, aside)) return;
+  const std::optional<Entry> there = stat_if_any(store, path);
+  if (there && there->type == EntryType::directory) remove_if_empty(store, path);
+  const Result<void> back = put_back(store, directory, transaction, name).result();
+  if (!failed_with(back, ErrorCode::already_exists)) return unwrap(back);
+  fail(ErrorCode::already_exists,
+       "{}: was made anew while a load that did not commit kept the old one at {}; move one of "
+       "them out of the table, and run this again",
+       store.url(path), store.url(aside));
+}
+
 void undo(Store& store, const std::string& directory, const Transaction& transaction) {
   for (const std::string& below : subdirectories_of(store, transaction)) {
     const std::string path = join_path(directory, below);
@@ -67,16 +90,21 @@ void undo(Store& store, const std::string& directory, const Transaction& transac
   }
   remove_own_files(store, directory, transaction.id);
 
-  const auto put_back = [&](const std::string& name) {
-    return unless_gone(
-        store.rename(join_path(transaction.old(), name), join_path(directory, name), {}));
-  };
   std::vector<std::string> names;
   for (Listed& entry : list_if_any(store, transaction.old())) {
     if (entry.name != success_name) names.push_back(std::move(entry.name));
   }
-  for_each_name(store, names, put_back);
-  const Result<void> marked = put_back(std::string(success_name)).result();
+  const Result<void> back = attempt([&] {
+    for_each_name(store, names, [&](const std::string& name) {
+      return put_back(store, directory, transaction, name);
+    });
+  });
+  if (failed_with(back, ErrorCode::already_exists)) {
+    for (const std::string& name : names) put_back_where_taken(store, directory, transaction, name);
+  } else {
+    unwrap(back);
+  }
+  const Result<void> marked = put_back(store, directory, transaction, success_name).result();
   if (!failed_with(marked, ErrorCode::already_exists)) unwrap(marked);
 }
 

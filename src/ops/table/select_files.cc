@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/worker_pool.h"
 #include "ops/table/partition_name.h"
+#include "ops/table/set_aside.h"
 #include "ops/table/snapshot.h"
 #include "rows/bytes/file_kind.h"
 
@@ -167,7 +168,8 @@ class Selector {
 
 std::vector<TableFile> select_files(const Location& root, const Selection& selection) {
   Store& store = *root.store;
-  std::string top = root.path;
+  const std::optional<SetAside> aside = find_set_aside(store, root.path);
+  std::string top = aside ? aside->path : root.path;
   Result<Entry> entry = store.stat(top).result();
   if (entry && entry->type == EntryType::link && !store.is_device(top)) {
     top = store.follow_link(top);
@@ -177,7 +179,7 @@ std::vector<TableFile> select_files(const Location& root, const Selection& selec
     return Selector(root, selection).select(top);
   }
   if (!selection.globs.selects({.relative = base_name(root.path), .path = root.path})) return {};
-  return {{.path = root.path, .listed = Listed::from(*std::move(entry))}};
+  return {{.path = aside ? top : root.path, .listed = Listed::from(*std::move(entry))}};
 }
 
 }  // namespace howdah::table

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "ops/table/records.h"
 #include "ops/table/recovery.h"
+#include "ops/table/set_aside.h"
 #include "ops/table/snapshot.h"
 #include "store/trash.h"
 
@@ -17,6 +18,10 @@ StagedLoad::StagedLoad(Location directory, LoadMode mode, Duration patience)
       directory_(std::move(directory.path)),
       mode_(mode),
       patience_(patience) {
+  // Rows loaded into such a partition would stand where its old ones may have to come back.
+  while (const std::optional<SetAside> aside = find_set_aside(*store_, directory_)) {
+    await_lock(*store_, aside->table, patience_);
+  }
   std::optional<Entry> entry = stat_if_any(*store_, directory_);
   if (entry && entry->type == EntryType::link) {
     directory_ = store_->follow_link(directory_);

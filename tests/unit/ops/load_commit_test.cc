@@ -281,6 +281,23 @@ TEST_P(Commit, AKilledLoadIsAllOrNothingAndBlocksNoOther) {
   });
 }
 
+TEST_P(Commit, APartitionMayBeLoadedAfterItsTablesLoadWasKilled) {
+  at_every_call([&](int at) {
+    std::ignore = die_at(at, GetParam().mode);
+    Contents expected = seen();
+    StagedLoad staged({local_, dir_->path("t/y=1/m=1")}, LoadMode::append, Duration(0));
+    const auto part = staged.add_part(".csv");
+    part->write("later");
+    part->commit();
+    staged.commit(true);
+    expected.insert("later");
+    ASSERT_EQ(seen(), expected);
+    unwrap(load(store(), LoadMode::append, {"next"}));
+    expected.insert("next");
+    ASSERT_EQ(seen(), expected);
+  });
+}
+
 TEST_P(Commit, RecoveryMayBeKilledToo) {
   at_every_call([&](int at) {
     std::ignore = die_at(at, GetParam().mode);

@@ -55,11 +55,10 @@ class RecordedCommit : public testing::TestWithParam<Case> {
   /// It ends any load that it finds in its way.
   void load_next() const { load(open_memory_store(content), LoadMode::append, "next", 8ms); }
 
-  [[nodiscard]] Contents seen() const {
+  [[nodiscard]] Contents seen(bool recursive = GetParam().partitioned) const {
     const auto store = open_memory_store(content);
     Contents contents;
-    for (const TableFile& file :
-         select_files({store, "/t"}, {.recursive = GetParam().partitioned})) {
+    for (const TableFile& file : select_files({store, "/t"}, {.recursive = recursive})) {
       contents.insert(read_file(*store, file.path));
     }
     return contents;
@@ -101,6 +100,22 @@ TEST_P(RecordedCommit, ADeadLoadShowsWholeOrNotAtAllAndBlocksNothing) {
     ASSERT_EQ(stored(), with_next(left)) << at;
   }
   EXPECT_EQ(outcomes, (std::set{before, after}));
+}
+
+TEST_P(RecordedCommit, EndingADeadLoadSparesALaterOneIntoASubdirectory) {
+  for (int at = 0; run(at, [] { return true; }); ++at) {
+    Contents expected = seen();
+    content->writes += 3000;
+    StagedLoad staged({open_memory_store(content), "/t/k=1"}, LoadMode::append);
+    const auto part = staged.add_part(".csv");
+    part->write("later");
+    part->commit();
+    staged.commit(true);
+    expected.insert("later");
+    ASSERT_EQ(seen(true), expected) << at;
+    load_next();
+    ASSERT_EQ(stored(), with_next(expected)) << at;
+  }
 }
 
 TEST_P(RecordedCommit, ALoadThatIsOvertakenSaysTrulyWhetherItLoaded) {
