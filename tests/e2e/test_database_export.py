@@ -92,6 +92,84 @@ def test_replace_does_not_reach_into_other_tables(export, db):
     assert db.run("SELECT * FROM child") == ["1"]
 
 
+@pytest.mark.parametrize("driver", ["postgres", "odbc"])
+@pytest.mark.parametrize(
+    "table",
+    [
+        "CREATE VIEW t AS SELECT * FROM base",
+        "CREATE TABLE t (id int); ALTER TABLE base INHERIT t",
+        "CREATE TABLE t (id int) PARTITION BY LIST (id); ALTER TABLE t ATTACH PARTITION base DEFAULT",
+        "ALTER TABLE base RENAME TO t",
+    ],
+)
+def test_replace_sees_foreign_keys_wherever_it_would_delete(export, pg, driver, table):
+    pg.run(f"""DROP SCHEMA IF EXISTS audit CASCADE; CREATE SCHEMA audit;
+        CREATE TABLE base (id int PRIMARY KEY); INSERT INTO base VALUES (1);
+        CREATE TABLE audit.t (id int REFERENCES base ON DELETE CASCADE);
+        INSERT INTO audit.t VALUES (1); {table}""")
+    url = pg.odbc() if driver == "odbc" else pg.url
+    assert "audit.t" in export(url, "1\n", "--export-mode", "replace", status=2).stderr
+    assert pg.run("SELECT * FROM audit.t; DROP SCHEMA audit CASCADE") == ["1"]
+
+
+def swallow(db, event, condition):
+    """Makes the table pass over such changes without an error."""
+    trigger = f"CREATE TRIGGER f BEFORE {event} ON t FOR EACH ROW WHEN ({condition})"
+    if db.driver == "sqlite":
+        db.run(f"{trigger} BEGIN SELECT RAISE(IGNORE); END; SELECT 1")
+    else:
+        db.run(f"""CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+            {trigger} EXECUTE FUNCTION f()""")
+
+
+def test_a_row_that_a_trigger_drops_fails_the_export(export, db):
+    db.run(TABLE)
+    swallow(db, "INSERT", "NEW.id = 2")
+    for text in ("1,a,1\n2,b,1\n3,c,1\n", "2,b,1\n"):
+        assert "dropped" in export(db.url, text, status=1).stderr
+    assert db.run(ALL) == []
+    export(db.url, "1,a,1\n2,b,1\n", "--export-mode", "upsert")
+    assert db.run(ALL) == ["1|a|1"]
+
+
+def test_a_trigger_may_move_rows_to_another_table(export, db):
+    db.run(f"{TABLE} CREATE TABLE moved (id int)")
+    move, trigger = "INSERT INTO moved VALUES (NEW.id)", "CREATE TRIGGER f BEFORE INSERT ON t"
+    if db.driver == "sqlite":
+        db.run(f"{trigger} BEGIN {move}; SELECT RAISE(IGNORE); END; SELECT 1")
+    else:
+        db.run(f"""CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN {move}; RETURN NULL; END'; {trigger} FOR EACH ROW EXECUTE FUNCTION f()""")
+    export(db.url, "1,a,1\n2,b,1\n")
+    assert db.run("SELECT * FROM moved") == ["1", "2"]
+
+
+def test_replace_fails_if_old_rows_stay(export, db):
+    db.run(TABLE + OLD)
+    swallow(db, "DELETE", "OLD.id = 2")
+    result = export(db.url, "3,c,1\n", "--export-mode", "replace", status=1)
+    assert "still has rows" in result.stderr
+    assert db.run(ALL) == ["1|old|1", "2|old|2"]
+
+
+def test_replace_fails_if_old_rows_are_hidden(export, pg):
+    pg.run(f"""{TABLE} {OLD}; CREATE POLICY p ON t USING (id > 1);
+        ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""")
+    for url in (pg.url, pg.odbc()):
+        result = export(url, "3,c,1\n", "--export-mode", "replace", status=1)
+        assert "row-level security" in result.stderr
+    assert pg.run(ALL) == ["2|old|2"]
+
+
+def test_odbc_finds_the_key_along_the_search_path(export, postgres):
+    db = postgres.create_database()
+    db.run(f"""CREATE SCHEMA a; CREATE SCHEMA b; CREATE TABLE b.t (id int PRIMARY KEY, v text);
+        INSERT INTO b.t VALUES (1, 'old'); CREATE TABLE public.t (id int, v text PRIMARY KEY);
+        ALTER DATABASE {db.name} SET search_path = a, b""")
+    export(db.odbc(), "1,new\n2,old\n", "--export-mode", "upsert")
+    assert db.run(ALL) == ["1|new", "2|old"]
+
+
 def test_replace_is_refused_where_foreign_keys_cannot_be_seen(export, postgres):
     db = postgres.create_database()
     db.run(f"""{TABLE} {OLD}; CREATE TABLE child (id int REFERENCES t ON DELETE CASCADE);
@@ -135,9 +213,11 @@ def test_generated_columns_are_left_to_the_database(export, request, fixture):
     assert db.run(ALL) == ["1|2|a", "2|4|b"]
 
 
-def test_sqlite_does_not_round_a_decimal(export, sqlite):
-    sqlite.run("CREATE TABLE t (id int, n DECIMAL(30, 2))")
-    error = export(sqlite.url, "1,100.10\n2,12345678901234567890.12\n", status=1).stderr
+@pytest.mark.parametrize("sign", ["", "+"])
+@pytest.mark.parametrize("declared", ["DECIMAL(30, 2)", "MONEY", "UNSIGNED BIG INT"])
+def test_sqlite_does_not_round_a_decimal(export, sqlite, declared, sign):
+    sqlite.run(f"CREATE TABLE t (id int, n {declared})")
+    error = export(sqlite.url, f"1,100.10\n2,{sign}12345678901234567890.12\n", status=1).stderr
     assert "line 2: SQLite would round" in error
 
 
@@ -156,6 +236,12 @@ def test_a_lost_commit_is_settled(export, pg, delivers):
         export(way.url, "1,a,1\n", status=0 if delivers else 1)
         assert way.struck.is_set()
     assert pg.run(ALL) == (["1|a|1"] if delivers else [])
+
+
+def test_a_commit_that_is_lost_through_odbc_is_in_doubt(export, pg):
+    pg.run(TABLE)
+    with Interrupter(pg, b"COMMIT\0", delivers=False, then="cut") as way:
+        assert "COMMIT had been sent" in export(way.odbc(), "1,a,1\n", status=1).stderr
 
 
 @pytest.mark.parametrize("delivers", [True, False])

@@ -210,3 +210,14 @@ def test_later_runs_keep_the_rejected_rows_of_earlier_ones(howdah, local, db, tm
     job = Job(howdah, local, db.url, "id")
     assert [job("--dialect", "sqoop1", "--rejects", "bad") for _ in range(2)] == [1, 0]
     assert "a,b" in json.loads((tmp_path / "bad").read_text())["text"]
+
+
+@pytest.mark.parametrize(
+    "column", ["GENERATED ALWAYS AS IDENTITY (CACHE 10)", "DEFAULT nextval('s')"]
+)
+def test_a_sequence_with_a_cache_is_refused(howdah, local, pg, column):
+    pg.run(f"CREATE SEQUENCE s CACHE 10; CREATE TABLE t (id int {column}, n serial)")
+    job = ["--from", pg.url, "--table", "t", "--incremental"]
+    assert "CACHE" in howdah("load", local.url("a"), *job, "id", status=1).stderr
+    howdah.ok("load", local.url("a"), *job, "id", "--wait-for-writers", 0)
+    howdah.ok("load", local.url("b"), *job, "n")

@@ -23,7 +23,7 @@ ROWS = r"""
     (3, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
      NULL, NULL)"""
 TEXTS = r"""'NULL', 'null', '\N', '\.', 'a,b', '"q"', 'it''s', E'two\nlines', E'cr\r', E'\r\n',
-    E'tab\t', 'back\slash\', ' padded ', 'Zürich 東京 🐘', E'\uFEFFmark', E'\x01\x08\x0c\x1a',
+    E'tab\t', 'back\slash\', ' padded ', 'Zürich 東京 🐘', E'\uFEFFmark', E'\x01\x08\x0b\x0c\x1a',
     repeat('é🐘', 9000)"""
 FORMS = {
     "csv": [],
@@ -87,6 +87,16 @@ def test_values_have_one_form_whatever_the_server_is_set_to(howdah, local, pg):
     ]
 
 
+@pytest.mark.parametrize("driver", ["postgres", "odbc"])
+def test_a_transaction_has_its_own_timeouts(howdah, local, pg, driver):
+    names = ["idle_in_transaction_session_timeout", "lock_timeout", "synchronous_commit"]
+    query = "SELECT " + ", ".join(f"current_setting('{name}')" for name in names)
+    lax = {"PGOPTIONS": f"-c {names[0]}=1h -c {names[2]}=off"}
+    url = pg.odbc() if driver == "odbc" else pg.url
+    howdah.ok("load", local.url("t"), "--from", url, "--query", query, env=lax)
+    assert loaded(howdah, local.url("t")) == ["0,1min,local"]
+
+
 def test_odbc_reads_and_writes_the_same_as_libpq(howdah, local, pg):
     make_every_type(pg)
     howdah.ok("load", local.url("a"), "--from", pg.url, "--table", "here")
@@ -97,6 +107,35 @@ def test_odbc_reads_and_writes_the_same_as_libpq(howdah, local, pg):
     )
     howdah.ok("extract", local.url("b"), "--to", pg.odbc(), "--table", "back")
     assert exact_rows(pg, "back") == exact_rows(pg, "here")
+
+
+def test_odbc_keeps_values_that_it_has_no_form_for(howdah, local, pg):
+    pg.run("CREATE TABLE t (d date, ts timestamp, tz timestamptz, m money)")
+    rows = [
+        "-infinity,-infinity,-infinity,0.00",
+        "0044-03-15 BC,0044-03-15 01:00:00.5 BC,0044-03-15 01:00:00.5+00 BC,-1.50",
+        "2027-01-02,2027-01-02 07:11:00.5,2027-01-02 07:11:00.5+00,92233720368547758.07",
+        "12345-01-01,12345-01-01 01:00:00,12345-01-01 01:00:00+00,1.00",
+        "infinity,infinity,infinity,2.00",
+    ]
+    file = local.write("a.csv", "\n".join(rows).replace("-02 07", "-02T07") + "\n")
+    howdah.ok("extract", file, "--to", pg.odbc(), "--table", "t")
+    for column in ("d", "tz", "m"):
+        source = ["--from", pg.odbc(), "--table", "t", "--split-by", column, "--readers", 5]
+        howdah.ok("load", local.url(column), *source)
+        assert sorted(loaded(howdah, local.url(column))) == sorted(rows)
+
+
+@pytest.mark.parametrize("driver", ["postgres", "odbc"])
+def test_a_table_with_hidden_rows_is_read_only_if_that_is_meant(howdah, local, pg, driver):
+    pg.run("""CREATE TABLE t AS SELECT generate_series(1, 2) id; CREATE POLICY p ON t USING (id > 1);
+        ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""")
+    job = ["load", local.url("t"), "--from", pg.odbc() if driver == "odbc" else pg.url]
+    assert "row-level security" in howdah(*job, "--table", "t", status=1).stderr
+    assert local.tree() == []
+    howdah.ok(*job, "--table", "t", env={"PGOPTIONS": "-c row_security=on"})
+    howdah.ok(*job, "--query", "SELECT * FROM t", "--append")
+    assert loaded(howdah, local.url("t")) == ["2", "2"]
 
 
 def test_sqlite_keeps_its_values(howdah, local, sqlite):

@@ -98,9 +98,9 @@ class Database:
         self.url = server.url(name, user)
         self._psql = [tool("psql"), "-XAtq", "-v", "ON_ERROR_STOP=1", "-d", self.url]
 
-    def odbc(self, login: str = f"UID={OWNER}") -> str:
+    def odbc(self, login: str = f"UID={OWNER}", port: int = 0) -> str:
         """The address through psqlodbc."""
-        where = f"Server={LOOPBACK};Port={self.server.port};Database={self.name}"
+        where = f"Server={LOOPBACK};Port={port or self.server.port};Database={self.name}"
         return f"odbc:Driver={PREFIX / 'lib' / 'psqlodbcw.so'};{where};{login}"
 
     def run(self, script: str) -> list[str]:
@@ -136,11 +136,16 @@ class Interrupter:
     """Stands in front of a database, and stops the first connection that sends `word`.
 
     The server gets those bytes only if `delivers`. The client then has its connection cut, or
-    hears nothing more. Other connections pass.
+    hears nothing more. Other connections pass, unless it is to "stall".
     """
 
     def __init__(
-        self, database: Database, word: bytes, *, delivers: bool, then: Literal["cut", "silence"]
+        self,
+        database: Database,
+        word: bytes,
+        *,
+        delivers: bool,
+        then: Literal["cut", "silence", "stall"],
     ) -> None:
         self._server_port = database.server.port
         self._word, self._delivers, self._then = word, delivers, then
@@ -149,8 +154,15 @@ class Interrupter:
         self._deaf: socket.socket | None = None
         port = self._listener.getsockname()[1]
         self.url = database.server.url(database.name, port=port) + "?sslmode=disable"
+        self._odbc = database.odbc(port=port) + ";SSLmode=disable"
         self.struck = threading.Event()
         threading.Thread(target=self._accept, daemon=True).start()
+
+    def odbc(self) -> str:
+        return self._odbc
+
+    def _is_stalled(self) -> bool:
+        return self._then == "stall" and self.struck.is_set()
 
     def _accept(self) -> None:
         with contextlib.suppress(OSError):
@@ -165,10 +177,11 @@ class Interrupter:
             while data := source.recv(1 << 16):
                 if is_upward and self._word in data and not self.struck.is_set():
                     self._strike(source, target, data)
-                elif target is not self._deaf:
+                elif target is not self._deaf and not self._is_stalled():
                     target.sendall(data)
-        with contextlib.suppress(OSError):
-            target.shutdown(socket.SHUT_WR)
+        if not self._is_stalled():
+            with contextlib.suppress(OSError):
+                target.shutdown(socket.SHUT_WR)
 
     def _strike(self, client: socket.socket, server: socket.socket, data: bytes) -> None:
         self._deaf = client

@@ -73,6 +73,7 @@ class RowCounter {
   void for_each(std::string_view text, std::size_t width,
                 const std::function<void(std::span<const Value>)>& take,
                 const std::function<std::size_t(std::span<const Value>)>& take_many = {});
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
   [[nodiscard]] std::optional<std::uint64_t> refused() const { return refused_; }
 
  private:

@@ -47,16 +47,22 @@ Export::Export(const ExportRequest& request, const Columns& columns)
   match_columns(table, columns);
   if (request.upsert) choose_key(table, request.key);
   formatter_.emplace(copy_layout(), Columns{.count = sent_.size()});
-  if (request.replace) {
-    if (!table.cascades_to.empty()) {
-      fail(ErrorCode::usage,
-           "{}: deleting its rows would also change {}, whose foreign key follows them; use "
-           "--export-mode upsert",
-           subject_, table.cascades_to);
-    }
-    session_->delete_rows(plan_.table);
-  }
+  if (request.replace) empty_table();
   session_->start_rows(plan_);
+}
+
+void Export::empty_table() {
+  if (const std::string follower = session_->cascades_to(plan_.table); !follower.empty()) {
+    fail(ErrorCode::usage,
+         "{}: deleting its rows would also change {}, whose foreign key follows them; use "
+         "--export-mode upsert",
+         subject_, follower);
+  }
+  if (session_->delete_rows(plan_.table)) return;
+  fail(ErrorCode::unsupported,
+       "{}: it still has rows after DELETE, through a trigger, a rule or another writer, so they "
+       "cannot be replaced; use --export-mode upsert",
+       subject_);
 }
 
 void Export::match_columns(const Table& table, const Columns& columns) {

@@ -49,6 +49,7 @@ class Export final : public Packer, public PackWriter {
  private:
   class Rows;
 
+  void empty_table();
   void match_columns(const Table& table, const Columns& columns);
   void choose_key(const Table& table, const std::vector<std::string>& given);
 

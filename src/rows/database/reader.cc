@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "rows/database/copy_text.h"
+#include "rows/database/parting.h"
 #include "rows/text/parser.h"
 
 namespace howdah::rows::database {
@@ -94,9 +95,13 @@ std::vector<std::unique_ptr<ReadSession>> gather(std::unique_ptr<ReadSession> fi
   std::vector<std::unique_ptr<ReadSession>> sessions;
   sessions.push_back(std::move(first));
   while (sessions.size() < wanted) {
-    std::unique_ptr<ReadSession> joined = sessions.front()->join();
-    if (!joined) break;
-    sessions.push_back(std::move(joined));
+    auto joined = attempt([&] { return sessions.front()->join(); });
+    if (!joined) {
+      drop_together(sessions);
+      throw Error(joined.error());
+    }
+    if (*joined == nullptr) break;
+    sessions.push_back(*std::move(joined));
   }
   return sessions;
 }
@@ -113,6 +118,7 @@ Reader::Reader(const ReadRequest& request) {
       table ? "SELECT * FROM " + sql.table(*table) : without_last_semicolons(request.query);
   const Selection all{.from = table ? sql.table(*table) : as_subquery(query)};
   columns_ = session->begin(query);
+  if (table) session->check_whole(*table);
   if (columns_.count == 0) fail(ErrorCode::usage, "{}: it has no columns", subject_);
   const std::string split_by =
       request.split_by.empty()
@@ -120,6 +126,11 @@ Reader::Reader(const ReadRequest& request) {
           : columns_.names[find_column(columns_.names, request.split_by, "--split-by")];
 
   if (request.increment) {
+    if (table && request.increment->patience > Duration::zero()) {
+      const std::size_t column =
+          find_column(columns_.names, request.increment->column, "--incremental");
+      session->check_rising(*table, columns_.names[column]);
+    }
     increment_ = std::make_unique<Increment>(
         *session,
         Increment::Source{

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "base/worker_pool.h"
+#include "rows/database/parting.h"
 
 namespace howdah::rows::database {
 namespace {
@@ -44,15 +45,22 @@ class SessionCursor final : public Cursor {
 class MergedCursor final : public Cursor {
  public:
   explicit MergedCursor(std::vector<std::unique_ptr<Cursor>> cursors)
-      : cursors_(std::move(cursors)), running_(cursors_.size()), pool_(cursors_.size()) {
+      : cursors_(std::move(cursors)),
+        running_(cursors_.size()),
+        pool_(std::make_unique<WorkerPool>(cursors_.size())) {
     for (const std::unique_ptr<Cursor>& cursor : cursors_) {
-      pool_.submit([this, &cursor] { drain(*cursor); }).then([this](Result<void> end) {
+      pool_->submit([this, &cursor] { drain(*cursor); }).then([this](Result<void> end) {
         const std::scoped_lock lock(mutex_);
         if (outcome_) outcome_ = std::move(end);
         --running_;
         changed_.notify_all();
       });
     }
+  }
+
+  ~MergedCursor() override {
+    pool_.reset();
+    drop_together(cursors_);
   }
 
   std::size_t fetch(Buffer& text) override {
@@ -84,7 +92,7 @@ class MergedCursor final : public Cursor {
   std::size_t waiting_rows_ = 0;
   std::size_t running_;
   Result<void> outcome_;
-  WorkerPool pool_;
+  std::unique_ptr<WorkerPool> pool_;
 };
 
 }  // namespace

@@ -1,7 +1,8 @@
 // What a driver does. Rows cross in both directions as the text of copy_text.h.
 //
-// A session is one connection and one transaction, used by one thread at a time. Dropping it rolls
-// back. Errors start with the address as it is shown, and every wait ends on cancellation.
+// A session is one connection and one transaction, used by one thread at a time. Dropping it stops
+// its statement and rolls back. Errors start with the address as it is shown, and every wait ends
+// on cancellation.
 #pragma once
 
 #include <chrono>
@@ -48,6 +49,8 @@ class ReadSession {
 
   /// First of all: starts the transaction, and gives the names and types of `query`'s columns.
   virtual Columns begin(const std::string& query) = 0;
+  /// Throws if the database may hide rows of `table` from this user, who has not accepted that.
+  virtual void check_whole(const TableName& /*table*/) {}
   /// The session does nothing else until the cursor has reached its end.
   virtual std::unique_ptr<Cursor> read(const Statement& statement, const Columns& columns) = 0;
   /// The values of a small result's one column, without nulls.
@@ -65,6 +68,8 @@ class ReadSession {
   virtual void import_snapshot(const std::string& /*snapshot*/) {}
   /// What to put after FROM to read a fair part of `table` cheaply, or else all of it.
   virtual std::string sample_of(const TableName& table) { return sql().table(table); }
+  /// Throws if the database tells that new rows of `table` get values of `column` out of order.
+  virtual void check_rising(const TableName& /*table*/, const std::string& /*column*/) {}
   /// Waits for the open transactions that may yet commit rows with values up to `top`, as far as
   /// the database tells of them, and then sees their rows. Throws `busy` after `patience`.
   virtual void await_writers(const Scalar& /*top*/, Duration /*patience*/) {}
@@ -75,8 +80,6 @@ struct Table {
   /// Those whose values the database computes.
   std::vector<std::string> generated;
   std::vector<std::string> primary_key;
-  /// Another table whose rows change when rows of this one are deleted, if there is one.
-  std::string cascades_to;
 };
 
 struct InsertPlan {
@@ -96,7 +99,10 @@ class WriteSession {
 
   /// Starts the transaction.
   virtual Table begin(const TableName& table) = 0;
-  virtual void delete_rows(const TableName& table) = 0;
+  /// Another table whose rows change when rows of this one are deleted, if there is one.
+  virtual std::string cascades_to(const TableName& table) = 0;
+  /// Returns whether the table is then empty: a trigger or a rule can keep rows.
+  virtual bool delete_rows(const TableName& table) = 0;
 
   virtual void start_rows(const InsertPlan& plan) = 0;
   /// Whole rows, followed by padding. A refusal may come with later ones, or at their end.

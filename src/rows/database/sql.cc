@@ -121,7 +121,9 @@ std::vector<Selection> cut(const Selection& rows, const std::string& column,
   for (const Scalar& boundary : boundaries) {
     ranges.push_back(
         rest.with({.column = column, .test = "<", .value = boundary, .or_null = ranges.empty()}));
-    rest = rows.with({.column = column, .test = ">=", .value = boundary});
+    // Not only the last boundary: some types compare in another order than they sort, as MySQL's
+    // ENUM does.
+    rest = rest.with({.column = column, .test = ">=", .value = boundary});
   }
   ranges.push_back(std::move(rest));
   return ranges;

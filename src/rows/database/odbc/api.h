@@ -20,6 +20,7 @@ struct Library {
   HOWDAH_IMPORT(SQLDisconnect);
   HOWDAH_IMPORT(SQLDriverConnectW);
   HOWDAH_IMPORT(SQLEndTran);
+  HOWDAH_IMPORT(SQLExecDirectW);
   HOWDAH_IMPORT(SQLExecute);
   HOWDAH_IMPORT(SQLFetch);
   HOWDAH_IMPORT(SQLForeignKeysW);
@@ -32,9 +33,11 @@ struct Library {
   HOWDAH_IMPORT(SQLNumResultCols);
   HOWDAH_IMPORT(SQLPrepareW);
   HOWDAH_IMPORT(SQLPrimaryKeysW);
+  HOWDAH_IMPORT(SQLRowCount);
   HOWDAH_IMPORT(SQLSetConnectAttrW);
   HOWDAH_IMPORT(SQLSetEnvAttr);
   HOWDAH_IMPORT(SQLSetStmtAttrW);
+  HOWDAH_IMPORT(SQLTablesW);
 };
 
 const Library& api();

@@ -13,25 +13,6 @@
 namespace howdah::rows::database::odbc {
 namespace {
 
-/// What a driver needs to stream rows and to keep values as they are.
-struct Quirk {
-  /// Part of its name, in lower case.
-  std::string_view driver;
-  /// Attributes that the connection string has not set.
-  std::string_view settings;
-  std::array<std::string_view, 3> statements;
-};
-
-constexpr std::array<Quirk, 3> quirks{{
-    {.driver = "psqlodbc",
-     .settings = "UseDeclareFetch=1;Fetch=1000;BoolsAsChar=0;LFConversion=0;NumericAs=2;"
-                 "BatchSize=1000",
-     .statements = {"SET TimeZone = 'UTC'", "SET extra_float_digits = 3",
-                    "SET IntervalStyle = postgres"}},
-    {.driver = "myodbc", .settings = "NO_CACHE=1"},
-    {.driver = "maodbc", .settings = "NO_CACHE=1;FORWARDONLY=1"},
-}};
-
 std::string attribute(std::string_view key, std::string_view value) {
   if (value == trim(value) && value.find_first_of(";{}=") == std::string_view::npos) {
     return fmt::format("{}={}", key, value);
@@ -41,7 +22,7 @@ std::string attribute(std::string_view key, std::string_view value) {
   return text + '}';
 }
 
-std::string connection_string(const Address& address, std::string_view settings) {
+std::string connection_string(const Address& address, const Dialect& dialect) {
   std::string text = address.target;
   const auto add = [&](std::string_view more) {
     text.append(trim(text).ends_with(';') ? "" : ";").append(more);
@@ -49,10 +30,12 @@ std::string connection_string(const Address& address, std::string_view settings)
   if (!address.user.empty()) add(attribute("UID", address.user));
   if (!address.password.empty()) add(attribute("PWD", address.password));
   const std::vector<Attribute> given = parse_attributes(address.target);
-  for (const std::string_view setting : split(settings, ';')) {
+  for (const std::string_view setting : split(dialect.defaults, ';')) {
     const std::string key = to_lower(setting.substr(0, setting.find('=')));
     if (!std::ranges::contains(given, key, &Attribute::key)) add(setting);
   }
+  // To the drivers that have such settings, the last of a key counts.
+  add(dialect.settings);
   return text;
 }
 
@@ -113,28 +96,29 @@ Error Handle::diagnosis(short record) const {
 std::unique_ptr<Connection> Connection::open(const Address& address) {
   return run_detached(Clock::now() + (3 * connect_timeout), connect_timed_out(address), [address] {
     // A data source's name does not tell its driver; only a connection does.
-    auto connection = std::make_unique<Connection>(address, "");
-    const std::string driver = to_lower(connection->info(SQL_DRIVER_NAME));
-    for (const Quirk& quirk : quirks) {
-      if (!driver.contains(quirk.driver)) continue;
-      connection.reset();
-      connection = std::make_unique<Connection>(address, quirk.settings);
-      for (const std::string_view statement : quirk.statements) {
-        if (!statement.empty()) connection->execute(std::string(statement));
-      }
+    auto connection = std::make_unique<Connection>(address, Dialect());
+    const Dialect dialect = dialect_of(connection->info(SQL_DRIVER_NAME));
+    if (dialect.family == Family::sqlite) {
+      fail(ErrorCode::unsupported, "{}: SQLite's ODBC driver changes values; write sqlite:FILE",
+           address.shown);
     }
+    if (!dialect.defaults.empty()) {
+      connection.reset();
+      connection = std::make_unique<Connection>(address, dialect);
+    }
+    for (const std::string& statement : dialect.statements) connection->execute(statement);
     return connection;
   });
 }
 
-Connection::Connection(const Address& address, std::string_view settings)
-    : environment_(SQL_HANDLE_ENV, nullptr, address) {
+Connection::Connection(const Address& address, Dialect dialect)
+    : dialect_(std::move(dialect)), environment_(SQL_HANDLE_ENV, nullptr, address) {
   environment_.check(api().SQLSetEnvAttr(environment_.get(), SQL_ATTR_ODBC_VERSION,
                                          as_attribute(SQL_OV_ODBC3), 0));
   connection_ = std::make_unique<Handle>(SQL_HANDLE_DBC, &environment_, address);
   api().SQLSetConnectAttrW(handle().get(), SQL_ATTR_LOGIN_TIMEOUT,
                            as_attribute(connect_timeout.count()), 0);
-  std::u16string text = widen(connection_string(address, settings));
+  std::u16string text = widen(connection_string(address, dialect_));
   handle().check(api().SQLDriverConnectW(handle().get(), nullptr, wide(text.data()), SQL_NTS,
                                          nullptr, 0, nullptr, SQL_DRIVER_NOPROMPT));
   if (!has_transactions()) return;
@@ -166,7 +150,10 @@ bool Connection::has_transactions() const {
 }
 
 void Connection::execute(const std::string& statement) {
-  Prepared(*this, {.text = statement}).change();
+  std::u16string text = widen(statement);
+  Prepared(*this, [&](void* handle) {
+    return api().SQLExecDirectW(handle, wide(text.data()), SQL_NTS);
+  }).finish();
 }
 
 void Connection::commit() {

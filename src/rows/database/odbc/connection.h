@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "rows/database/odbc/dialect.h"
 #include "rows/database/session.h"
 
 namespace howdah::rows::database::odbc {
@@ -37,19 +38,22 @@ class Handle {
 class Connection {
  public:
   static std::unique_ptr<Connection> open(const Address& address);
-  Connection(const Address& address, std::string_view settings);
+  Connection(const Address& address, Dialect dialect);
   ~Connection();
 
   [[nodiscard]] const Handle& handle() const { return *connection_; }
+  [[nodiscard]] const Dialect& dialect() const { return dialect_; }
   [[nodiscard]] Sql sql() const;
   [[nodiscard]] std::string product() const;
   [[nodiscard]] bool has_transactions() const;
+  /// Unprepared, since SQL Server undoes a prepared SET at its end.
   void execute(const std::string& statement);
   void commit();
 
  private:
   [[nodiscard]] std::string info(unsigned short what) const;
 
+  Dialect dialect_;
   Handle environment_;
   std::unique_ptr<Handle> connection_;
 };

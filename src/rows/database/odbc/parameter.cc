@@ -33,13 +33,13 @@ SQLSMALLINT kind_of(Type type, std::size_t size) {
   }
 }
 
-/// The bytes that the driver gets: UTF-16, unless they are binary.
+/// The bytes that the driver gets: UTF-16, unless they are binary or a bit.
 std::string bytes_of(std::string_view text, Type type) {
   if (type == Type::binary) return binary_value(text);
   if (type == Type::boolean) {
     const std::optional<bool> truth = parse_boolean(text);
     if (!truth) fail(ErrorCode::bad_input, "'{}' is not a boolean", text);
-    text = *truth ? "1" : "0";
+    return *truth ? "\1" : std::string(1, '\0');
   }
   // Drivers cut a text there.
   if (text.contains('\0')) fail(ErrorCode::bad_input, "a text holds a NUL");
@@ -69,8 +69,10 @@ void Parameter::bind(const Handle& statement, std::size_t index,
     places = std::max(places, point);
     digits = std::max(digits, text->size() - std::min(point + 1, text->size()));
   }
-  // Room for a terminator, which some drivers look for.
-  const std::size_t cell = longest + 2;
+  // Room for a terminator, which some drivers look for. Bits lie side by side.
+  const bool is_bit = type == Type::boolean;
+  const std::size_t cell = is_bit ? 1 : longest + 2;
+  const SQLSMALLINT bytes_form = is_bit ? SQL_C_BIT : SQL_C_BINARY;
   cells_.assign(cell * values.size(), '\0');
   for (std::size_t row = 0; row < values.size(); ++row)
     values[row].copy(&cells_[row * cell], longest);
@@ -79,7 +81,7 @@ void Parameter::bind(const Handle& statement, std::size_t index,
       {is_binary ? longest : longest / 2, digits > 0 ? places + 1 + digits : 0, std::size_t{1}});
   statement.check(api().SQLBindParameter(
       statement.get(), static_cast<SQLUSMALLINT>(index + 1), SQL_PARAM_INPUT,
-      is_binary ? SQL_C_BINARY : SQL_C_WCHAR, kind_of(type, size), size,
+      is_binary || is_bit ? bytes_form : SQL_C_WCHAR, kind_of(type, size), size,
       static_cast<SQLSMALLINT>(digits), cells_.data(), static_cast<SQLLEN>(cell), lengths_.data()));
 }
 

@@ -47,28 +47,22 @@ Type type_of(SQLSMALLINT kind, bool is_unsigned) {
 /// A driver's text for a value, in the form of column_type.h.
 std::string in_common_form(std::string text, Type type) {
   const std::size_t point = text.find('.');
-  const bool has_time = type == Type::time || type == Type::timestamp || type == Type::timestamp_tz;
-  if (type == Type::boolean) return text == "0" ? "false" : "true";
   if (type == Type::decimal && (text.starts_with('.') || text.starts_with("-."))) {
     text.insert(point, "0");
   }
-  if (has_time && point != std::string::npos) {
+  if ((type == Type::time || type == Type::timestamp) && point != std::string::npos) {
     const std::size_t last = text.find_last_not_of('0');
     text.erase(last == point ? point : last + 1);
   }
-  return type == Type::timestamp_tz && text.contains(':') && !text.contains('+') ? text + "+00"
-                                                                                 : text;
+  return text;
 }
 
-/// The parts of a table's name, as the catalogue functions take them.
-struct WideName {
-  explicit WideName(const TableName& table)
-      : parts{widen(table.catalog), widen(table.schema), widen(table.name)} {}
-  SQLWCHAR* operator[](std::size_t at) {
-    return parts.at(at).empty() ? nullptr : wide(parts.at(at).data());
-  }
-  std::array<std::u16string, 3> parts;
-};
+/// Whether a column that the driver calls floating point holds decimals, which a double would
+/// round.
+bool is_decimal(Family family, const std::string& type_name) {
+  if (family == Family::oracle) return !to_lower(type_name).starts_with("binary");
+  return family == Family::postgres && type_name == "money";
+}
 
 }  // namespace
 
@@ -101,8 +95,23 @@ std::optional<Text> Prepared::get(std::size_t index, short form) {
   return whole;
 }
 
+template <class Number>
+std::optional<Number> Prepared::get_number(std::size_t index, short form) {
+  Number number = 0;
+  SQLLEN length = 0;
+  handle_.check(api().SQLGetData(handle_.get(), static_cast<SQLUSMALLINT>(index + 1), form, &number,
+                                 sizeof(number), &length));
+  return length == SQL_NULL_DATA ? std::nullopt : std::optional(number);
+}
+
 Prepared::Prepared(Connection& connection)
-    : handle_(SQL_HANDLE_STMT, &connection.handle(), connection.handle().address()) {}
+    : dialect_(connection.dialect()),
+      handle_(SQL_HANDLE_STMT, &connection.handle(), connection.handle().address()) {}
+
+Prepared::Prepared(Connection& connection, const std::function<short(void*)>& start)
+    : Prepared(connection) {
+  is_open_ = handle_.check(cancellable([&] { return start(handle_.get()); }));
+}
 
 Prepared::Prepared(Connection& connection, const Statement& statement) : Prepared(connection) {
   std::u16string text = widen(statement.text);
@@ -133,7 +142,9 @@ Columns Prepared::columns() const {
     if (kind == SQL_DECIMAL || kind == SQL_NUMERIC) {
       type = decimal_type(static_cast<long>(size), digits);
     }
-    // psqlodbc drops the zone, which is the session's.
+    if (type.type == Type::float64 && is_decimal(dialect_.family, type_name(column))) {
+      type.type = Type::decimal;
+    }
     if (type.type == Type::timestamp && type_name(column) == "timestamptz") {
       type.type = Type::timestamp_tz;
     }
@@ -151,6 +162,8 @@ std::string Prepared::type_name(unsigned short column) const {
 }
 
 void Prepared::bind(std::size_t index, std::span<const ParameterText> texts, Type type) {
+  const bool is_time = type == Type::date || type == Type::timestamp;
+  if (is_time && dialect_.sends_times_as_text()) type = Type::text;
   parameters_[index].bind(handle_, index, texts, type);
 }
 
@@ -173,15 +186,23 @@ bool Prepared::expect_rows(std::size_t count) {
   return count == 1;
 }
 
+void Prepared::take_results(short first) {
+  // Some drivers tell of an error in an array's later rows, or in a trigger, only as a further
+  // result.
+  for (SQLRETURN result = first; handle_.check(result);
+       result = cancellable([&] { return api().SQLMoreResults(handle_.get()); })) {
+    handle_.check_warnings(result);
+    SQLLEN count = 0;
+    if (SQL_SUCCEEDED(api().SQLRowCount(handle_.get(), &count)) && count > 0)
+      rows_changed_ += count;
+  }
+}
+
+void Prepared::finish() { take_results(is_open_ ? SQL_SUCCESS : SQL_NO_DATA); }
+
 void Prepared::change() {
   const bool is_array = statuses_.size() > 1;
-  SQLRETURN result = cancellable([&] { return api().SQLExecute(handle_.get()); });
-  // Some drivers tell of an array's later rows only as further results.
-  while (handle_.check(result)) {
-    handle_.check_warnings(result);
-    if (!is_array) return;
-    result = cancellable([&] { return api().SQLMoreResults(handle_.get()); });
-  }
+  take_results(cancellable([&] { return api().SQLExecute(handle_.get()); }));
   const bool has_all = rows_taken() == statuses_.size() ||
                        (rows_run_ == statuses_.size() &&
                         !std::ranges::contains(statuses_, SQLUSMALLINT{SQL_PARAM_ERROR}));
@@ -212,14 +233,16 @@ std::optional<Scalar> Prepared::value(std::size_t index, const ColumnType& decla
   const Type type = declared.type;
   std::optional<std::string> text;
   if (type == Type::float32 || type == Type::float64) {
-    double number = 0;
-    SQLLEN length = 0;
-    handle_.check(api().SQLGetData(handle_.get(), static_cast<SQLUSMALLINT>(index + 1),
-                                   SQL_C_DOUBLE, &number, 0, &length));
-    if (length == SQL_NULL_DATA) return std::nullopt;
-    text = type == Type::float32 ? float_text(static_cast<float>(number)) : float_text(number);
+    text = get_number<double>(index, SQL_C_DOUBLE).transform([type](double number) {
+      return type == Type::float32 ? float_text(static_cast<float>(number)) : float_text(number);
+    });
+  } else if (type == Type::boolean) {
+    const auto bit = get_number<SQLCHAR>(index, SQL_C_BIT);
+    if (bit) text = *bit != 0 ? "true" : "false";
   } else if (type == Type::binary) {
     text = get<std::string>(index, SQL_C_BINARY).transform(binary_text);
+  } else if (type == Type::text && dialect_.reads_text_as_bytes) {
+    text = get<std::string>(index, SQL_C_BINARY);
   } else if (type == Type::text) {
     text = get<std::u16string>(index, SQL_C_WCHAR).transform(narrow);
   } else {
@@ -228,38 +251,6 @@ std::optional<Scalar> Prepared::value(std::size_t index, const ColumnType& decla
   }
   if (!text) return std::nullopt;
   return Scalar{.text = *std::move(text), .type = type};
-}
-
-std::vector<std::string> Prepared::primary_key(Connection& connection, const TableName& table) {
-  constexpr std::size_t column_name = 3;
-  Prepared keys(connection);
-  WideName name(table);
-  // Not every driver has it.
-  keys.is_open_ = SQL_SUCCEEDED(api().SQLPrimaryKeysW(keys.handle_.get(), name[0], SQL_NTS, name[1],
-                                                      SQL_NTS, name[2], SQL_NTS));
-  std::vector<std::string> names;
-  while (keys.is_open_ && keys.step()) {
-    if (const auto value = keys.value(column_name, {})) names.push_back(value->text);
-  }
-  return names;
-}
-
-std::string Prepared::cascades_to(Connection& connection, const TableName& table) {
-  constexpr std::size_t follower_name = 6;
-  constexpr std::size_t delete_rule = 10;
-  Prepared keys(connection);
-  WideName name(table);
-  keys.is_open_ = keys.handle_.check(api().SQLForeignKeysW(keys.handle_.get(), name[0], SQL_NTS,
-                                                           name[1], SQL_NTS, name[2], SQL_NTS,
-                                                           nullptr, 0, nullptr, 0, nullptr, 0));
-  while (keys.is_open_ && keys.step()) {
-    std::string follower = keys.value(follower_name, {}).value_or(Scalar()).text;
-    const std::optional<Scalar> rule = keys.value(delete_rule, {.type = Type::int16});
-    const int action = rule ? std::stoi(rule->text) : SQL_NO_ACTION;
-    if (follower != table.name && action != SQL_NO_ACTION && action != SQL_RESTRICT)
-      return follower;
-  }
-  return {};
 }
 
 }  // namespace howdah::rows::database::odbc

@@ -1,13 +1,43 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/random.h"
 #include "rows/database/copy_text.h"
 #include "rows/database/drivers.h"
+#include "rows/database/odbc/catalog.h"
+#include "rows/database/odbc/detached.h"
 #include "rows/database/odbc/prepared.h"
 
 namespace howdah::rows::database {
 namespace odbc {
 namespace {
+
+/// psqlodbc reads dates and money itself, and gets wrong what ODBC has no form for: infinity, a
+/// year before 1 or after 9999, a sum of more than 15 digits. So the server converts them.
+Statement with_exact_values(const Connection& connection, Statement statement,
+                            const Columns& columns) {
+  if (connection.dialect().family != Family::postgres) return statement;
+  std::vector<std::string> names;
+  std::vector<std::string> values;
+  for (const ColumnType& column : columns.types) {
+    const Type type = column.type;
+    values.push_back(names.emplace_back(fmt::format("c{}", names.size())));
+    if (type == Type::decimal) values.back() += "::numeric";
+    if (type == Type::date || type == Type::timestamp || type == Type::timestamp_tz) {
+      values.back() += "::text";
+    }
+  }
+  if (values == names) return statement;
+  statement.text = fmt::format("SELECT {} FROM {}({})", fmt::join(values, ", "),
+                               as_subquery(statement.text), fmt::join(names, ", "));
+  return statement;
+}
+
+void check_visible(Connection& connection, const TableName& table) {
+  if (connection.dialect().family != Family::postgres) return;
+  postgres_server(connection).check_whole(table);
+}
 
 class Reading final : public ReadSession {
  public:
@@ -23,22 +53,29 @@ class Reading final : public ReadSession {
     return Prepared(*connection_, {.text = query}).columns();
   }
 
+  void check_whole(const TableName& table) override { check_visible(*connection_, table); }
+
   std::unique_ptr<Cursor> read(const Statement& statement, const Columns& columns) override {
-    return std::make_unique<SteppedCursor<Prepared>>(columns, *connection_, statement);
+    return std::make_unique<SteppedCursor<Prepared>>(
+        columns, *connection_, with_exact_values(*connection_, statement, columns));
   }
 
   std::vector<Scalar> scalars(const Statement& statement) override {
-    Prepared prepared(*connection_, statement);
+    const bool is_postgres = connection_->dialect().family == Family::postgres;
+    // Other drivers may know the type only once the statement has run.
+    Columns columns = is_postgres ? Prepared(*connection_, statement).columns() : Columns();
+    Prepared prepared(*connection_, with_exact_values(*connection_, statement, columns));
     std::vector<Scalar> values;
     while (prepared.step()) {
-      std::optional<Scalar> value = prepared.value(0, prepared.columns().types.at(0));
+      if (columns.count == 0) columns = prepared.columns();
+      std::optional<Scalar> value = prepared.value(0, columns.types.at(0));
       if (value) values.push_back(*std::move(value));
     }
     return values;
   }
 
   std::vector<std::string> primary_key(const TableName& table) override {
-    return Prepared::primary_key(*connection_, table);
+    return primary_key_of(*connection_, table);
   }
 
   std::unique_ptr<ReadSession> join() override {
@@ -103,26 +140,25 @@ class Writing final : public WriteSession {
       : connection_(Connection::open(address)), sql_(connection_->sql()) {}
 
   Table begin(const TableName& table) override {
-    if (!connection_->has_transactions()) {
-      fail(ErrorCode::unsupported, "{}: it has no transactions, so a failed export would stay",
-           connection_->handle().address().shown);
-    }
+    check_transactional(*connection_, table);
     const Statement none = sql_.select("*", {.from = sql_.table(table) + " WHERE 1 = 0"});
-    Table described{.columns = Prepared(*connection_, none).columns()};
-    described.primary_key = Prepared::primary_key(*connection_, table);
-    cascades_to_ = attempt([&] { return Prepared::cascades_to(*connection_, table); });
-    described.cascades_to = cascades_to_.value_or("");
-    return described;
+    return {.columns = Prepared(*connection_, none).columns(),
+            .primary_key = primary_key_of(*connection_, table)};
   }
 
-  void delete_rows(const TableName& table) override {
-    if (!cascades_to_) {
-      fail(ErrorCode::unsupported,
-           "{}; so it is not known whether a foreign key would carry a deletion into another "
-           "table; use --export-mode upsert",
-           cascades_to_.error().message());
-    }
+  std::string cascades_to(const TableName& table) override {
+    const auto follower = attempt([&] { return cascades_from(*connection_, table); });
+    if (follower) return *follower;
+    fail(ErrorCode::unsupported,
+         "{}; so it is not known whether a foreign key would carry a deletion into another "
+         "table; use --export-mode upsert",
+         follower.error().message());
+  }
+
+  bool delete_rows(const TableName& table) override {
+    check_visible(*connection_, table);
     connection_->execute("DELETE FROM " + sql_.table(table));
+    return !Prepared(*connection_, sql_.select("1", {.from = sql_.table(table)})).step();
   }
 
   void start_rows(const InsertPlan& plan) override {
@@ -136,8 +172,12 @@ class Writing final : public WriteSession {
     // Databases share no statement for an upsert, and count an UPDATE's rows in different ways.
     const std::string table = sql_.table(plan.table);
     const std::string where = sql_.list(plan.key, "{0} = ?", " AND ");
-    find_ = prepare(fmt::format("SELECT 1 FROM {} WHERE {}", table, where), plan.key);
     std::vector<std::string> parameters = other_columns(plan.columns.names, plan.key);
+    // Else a row that someone has deleted may be found, and the update then changes nothing.
+    const bool locks = !parameters.empty() && connection_->dialect().family != Family::other;
+    find_ = prepare(
+        fmt::format("SELECT 1 FROM {} WHERE {}{}", table, where, locks ? " FOR UPDATE" : ""),
+        plan.key);
     if (parameters.empty()) return;
     const std::string changes = sql_.list(parameters, "{0} = ?");
     parameters.insert(parameters.end(), plan.key.begin(), plan.key.end());
@@ -151,7 +191,11 @@ class Writing final : public WriteSession {
     if (refusal_) throw Error(*refusal_);
   }
 
-  void end_rows() override {}
+  void end_rows() override {
+    if (find_ || connection_->dialect().family != Family::postgres) return;
+    postgres_server(*connection_).check_kept(counter_.rows(), insert_->prepared().rows_changed());
+  }
+
   [[nodiscard]] std::optional<std::uint64_t> refused_row() const override {
     return counter_.refused();
   }
@@ -209,7 +253,6 @@ class Writing final : public WriteSession {
   std::unique_ptr<Connection> connection_;
   Sql sql_;
   std::size_t width_ = 0;
-  Result<std::string> cascades_to_;
   std::unique_ptr<RowStatement> insert_;
   std::unique_ptr<RowStatement> find_;
   std::unique_ptr<RowStatement> update_;
@@ -224,11 +267,11 @@ class Writing final : public WriteSession {
 }  // namespace odbc
 
 std::unique_ptr<ReadSession> read_odbc(const Address& address) {
-  return std::make_unique<odbc::Reading>(address);
+  return odbc::detached(std::make_unique<odbc::Reading>(address));
 }
 
 std::unique_ptr<WriteSession> write_odbc(const Address& address) {
-  return std::make_unique<odbc::Writing>(address);
+  return odbc::detached(std::make_unique<odbc::Writing>(address));
 }
 
 }  // namespace howdah::rows::database

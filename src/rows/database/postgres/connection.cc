@@ -13,12 +13,14 @@
 #include "base/shared_library.h"
 #include "base/text.h"
 #include "rows/database/drivers.h"
+#include "rows/database/parting.h"
 
 namespace howdah::rows::database::postgres {
 namespace {
 
 struct Libpq {
   SharedLibrary library{"libpq.so.5"};
+  HOWDAH_IMPORT(PQcancel);
   HOWDAH_IMPORT(PQclear);
   HOWDAH_IMPORT(PQcmdTuples);
   HOWDAH_IMPORT(PQconnectdbParams);
@@ -32,8 +34,10 @@ struct Libpq {
   HOWDAH_IMPORT(PQflush);
   HOWDAH_IMPORT(PQfmod);
   HOWDAH_IMPORT(PQfname);
+  HOWDAH_IMPORT(PQfreeCancel);
   HOWDAH_IMPORT(PQfreemem);
   HOWDAH_IMPORT(PQftype);
+  HOWDAH_IMPORT(PQgetCancel);
   HOWDAH_IMPORT(PQgetCopyData);
   HOWDAH_IMPORT(PQgetResult);
   HOWDAH_IMPORT(PQgetisnull);
@@ -55,6 +59,7 @@ struct Libpq {
   HOWDAH_IMPORT(PQsetnonblocking);
   HOWDAH_IMPORT(PQsocket);
   HOWDAH_IMPORT(PQstatus);
+  HOWDAH_IMPORT(PQtransactionStatus);
 };
 
 const Libpq& pq() {
@@ -165,21 +170,27 @@ Connection::Connection(const Address& address, std::string_view application)
       &notices_);
 }
 
+Connection::~Connection() {
+  // The server notices a closed connection only when it next reads or writes. A pooler passes the
+  // request on only while the connection is open.
+  if (pq().PQtransactionStatus(connection_.get()) != PQTRANS_ACTIVE) return;
+  std::unique_ptr<PGcancel, void (*)(PGcancel*)> request(pq().PQgetCancel(connection_.get()),
+                                                         pq().PQfreeCancel);
+  if (!request) return;
+  take_leave([request = std::move(request)] {
+    std::array<char, 256> error{};
+    pq().PQcancel(request.get(), error.data(), static_cast<int>(error.size()));
+  });
+}
+
+Server Connection::server() {
+  return {address_, [this](std::string_view statement, const std::vector<std::string>& parameters) {
+            return query(std::string(statement), parameters).text();
+          }};
+}
+
 void Connection::begin(std::string_view start) {
-  // All is local to the transaction, so nothing stays behind on a pooler's connection. The last
-  // three are changed only where they are off. The very last stops a statement whose client has
-  // gone, and is an error on Windows.
-  const std::string script = fmt::format(R"({};
-SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; SET LOCAL TimeZone = 'UTC';
-SET LOCAL bytea_output = hex; SET LOCAL extra_float_digits = 3; SET LOCAL array_nulls = on;
-SET LOCAL xmloption = content; SET LOCAL standard_conforming_strings = on;
-SET LOCAL synchronize_seqscans = off; SET LOCAL idle_in_transaction_session_timeout = 0;
-SELECT set_config(name, wanted, true) FROM (VALUES
-  ('lock_timeout', '0', '{}s'),
-  ('synchronous_commit', 'off', 'local'),
-  ('client_connection_check_interval', CASE WHEN version() ~ 'linux' THEN '0' END, '1s')
-) howdah(name, lax, wanted) WHERE current_setting(name, true) = lax)",
-                                         start, lock_timeout.count());
+  const std::string script = fmt::format("{}; {}", start, transaction_settings());
   check(pq().PQsendQuery(connection_.get(), script.c_str()) != 0);
   last_reply();
 }
@@ -309,7 +320,9 @@ Reply Connection::last_reply() {
     last = std::move(reply);
   }
   if (!error) return last;
-  was_refused_ = pq().PQstatus(connection_.get()) == CONNECTION_OK;
+  // A pooler that has lost its server says so, and may keep the client's connection.
+  was_refused_ =
+      pq().PQstatus(connection_.get()) == CONNECTION_OK && error->code() != ErrorCode::connection;
   throw Error(*error);
 }
 

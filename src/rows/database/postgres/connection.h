@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rows/database/postgres/server.h"
 #include "rows/database/session.h"
 
 struct pg_conn;
@@ -39,6 +40,8 @@ class Connection {
  public:
   /// `application` is what the server shows for the session.
   Connection(const Address& address, std::string_view application);
+  /// Cancels the statement that is running.
+  ~Connection();
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
 
@@ -49,6 +52,8 @@ class Connection {
   /// Without running it, and so without the right to.
   Columns describe(const std::string& statement);
   std::vector<std::string> primary_key(const TableName& table);
+  /// It refers to this object.
+  Server server();
 
   /// As `Cursor::fetch`.
   std::size_t fetch(Buffer& text);

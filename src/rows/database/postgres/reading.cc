@@ -49,6 +49,14 @@ FROM locks WHERE pid IS DISTINCT FROM pg_backend_pid() AND (
         AND (xact_start - $2::interval > nullif($1, '')::timestamptz) IS NOT TRUE))
 GROUP BY 1)";
 
+/// The sequence behind the identity or the default of column $2 in table $1, if it has a cache.
+constexpr std::string_view cached_sequence = R"(
+SELECT seqrelid::regclass FROM pg_catalog.pg_sequence, pg_catalog.pg_attribute
+WHERE seqcache > 1 AND attrelid = $1::regclass AND attname = $2 AND seqrelid IN (
+  SELECT objid FROM pg_catalog.pg_depend WHERE refobjid = attrelid AND refobjsubid = attnum
+  UNION SELECT refobjid FROM pg_catalog.pg_attrdef d JOIN pg_catalog.pg_depend ON objid = d.oid
+    AND classid = d.tableoid WHERE adrelid = attrelid AND adnum = attnum))";
+
 class CopyCursor final : public Cursor {
  public:
   explicit CopyCursor(Connection& connection) : connection_(connection) {}
@@ -82,6 +90,8 @@ class Reading final : public ReadSession {
     fail(ErrorCode::busy, "{}: the table is being emptied or replaced again and again",
          connection_.address().shown);
   }
+
+  void check_whole(const TableName& table) override { connection_.server().check_whole(table); }
 
   std::unique_ptr<Cursor> read(const Statement& statement, const Columns& /*columns*/) override {
     connection_.query(fmt::format("COPY ({}\n) TO STDOUT", statement.text));
@@ -133,6 +143,16 @@ class Reading final : public ReadSession {
             .text();
     if (size.empty() || std::stod(size) <= sample_bytes) return name;
     return fmt::format("{} TABLESAMPLE SYSTEM ({})", name, 100 * sample_bytes / std::stod(size));
+  }
+
+  void check_rising(const TableName& table, const std::string& column) override {
+    const std::string sequence =
+        connection_.query(std::string(cached_sequence), {sql().table(table), column}).text();
+    if (sequence.empty()) return;
+    fail(ErrorCode::unsupported,
+         "{}: {} comes from {}, of which each session caches values, so new rows may fall below "
+         "the mark; set its CACHE to 1, or accept that with --wait-for-writers 0",
+         connection_.address().shown, column, sequence);
   }
 
   void await_writers(const Scalar& top, Duration patience) override {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <charconv>
 
 #include "base/backoff.h"
@@ -32,20 +33,21 @@ class Writing final : public WriteSession {
                                  "$1::regclass AND to_jsonb(a) ->> 'attgenerated' <> ''",
                                  {name})
                          .texts(),
-        .primary_key = connection_->primary_key(table),
-        .cascades_to = connection_
-                           ->query("SELECT conrelid::regclass FROM pg_catalog.pg_constraint WHERE "
-                                   "confrelid = $1::regclass AND conrelid <> confrelid AND "
-                                   "confdeltype IN ('c', 'n', 'd')",
-                                   {name})
-                           .text()};
+        .primary_key = connection_->primary_key(table)};
   }
 
-  void delete_rows(const TableName& table) override {
+  std::string cascades_to(const TableName& table) override {
+    return connection_->server().cascades_to(table);
+  }
+
+  bool delete_rows(const TableName& table) override {
     // TRUNCATE would block readers, and show an empty table to those with an older snapshot. The
     // lock keeps out writers alone, such as a second export whose rows DELETE would not see.
     connection_->query(fmt::format("LOCK TABLE {} IN EXCLUSIVE MODE", sql.table(table)));
     connection_->query("DELETE FROM " + sql.table(table));
+    return connection_->query(fmt::format("SELECT 1 FROM {} LIMIT 1", sql.table(table)))
+        .text()
+        .empty();
   }
 
   void start_rows(const InsertPlan& plan) override {
@@ -71,6 +73,7 @@ class Writing final : public WriteSession {
   }
 
   void write(std::string_view rows) override {
+    sent_ += std::ranges::count(rows, '\n');
     if (connection_->put(rows)) return;
     end_copy();
     connection_->query(copy_);
@@ -78,6 +81,7 @@ class Writing final : public WriteSession {
 
   void end_rows() override {
     end_copy();
+    connection_->server().check_kept(sent_, taken_);
     if (!merge_.empty()) connection_->query(merge_);
   }
 
@@ -115,7 +119,8 @@ class Writing final : public WriteSession {
   void end_copy() {
     const Result<std::uint64_t> rows = attempt([&] { return connection_->end_put(); });
     if (rows) {
-      copied_ += *rows;
+      taken_ += *rows;
+      ended_ = sent_;
       return;
     }
     // The context ends with: COPY table, line 3, column name: "value"
@@ -129,7 +134,7 @@ class Writing final : public WriteSession {
     const char* const end = context.data() + context.size();
     const std::string_view rest(std::from_chars(&context[start + before.size()], end, line).ptr,
                                 end);
-    refused_row_ = copied_ + line;
+    refused_row_ = ended_ + line;
     if (!rest.starts_with(", column ")) throw Error(rows.error());
     throw Error(ErrorCode::bad_input,
                 fmt::format("{} ({})", rows.error().message(), rest.substr(2, rest.find(':') - 2)),
@@ -154,7 +159,10 @@ class Writing final : public WriteSession {
   std::string copy_;
   /// For an upsert: moves the rows from the temporary table.
   std::string merge_;
-  std::uint64_t copied_ = 0;
+  /// Rows: all, those before the present COPY, and those of them that the table took.
+  std::uint64_t sent_ = 0;
+  std::uint64_t ended_ = 0;
+  std::uint64_t taken_ = 0;
   std::optional<std::uint64_t> refused_row_;
 };
 

@@ -8,6 +8,7 @@
 
 #include "base/number_in.h"
 #include "base/shared_library.h"
+#include "base/text.h"
 #include "rows/database/copy_text.h"
 #include "rows/database/drivers.h"
 #include "rows/types/schema.h"
@@ -42,6 +43,7 @@ struct Library {
   HOWDAH_IMPORT(sqlite3_reset);
   HOWDAH_IMPORT(sqlite3_step);
   HOWDAH_IMPORT(sqlite3_system_errno);
+  HOWDAH_IMPORT(sqlite3_total_changes);
 };
 
 const Library& api() {
@@ -103,19 +105,22 @@ std::string real_text(double number, const ColumnType& declared) {
   return with_scale({digits.data(), end}, declared.scale);
 }
 
-/// A decimal column holds integers and doubles, and SQLite rounds other numbers without a word.
-void check_exact(std::string_view text, double nearest) {
+}  // namespace
+
+void check_exact(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  const std::optional<double> nearest = number_in<double>(text);
+  if (!nearest || !std::isfinite(*nearest) || number_in<sqlite3_int64>(text)) return;
   const auto significant = [](std::string_view number) {
     std::string digits(number.substr(0, number.find_first_of("eE")));
     std::erase_if(digits, [](char each) { return each < '0' || each > '9'; });
     digits.erase(digits.find_last_not_of('0') + 1);
     return digits.erase(0, digits.find_first_not_of('0'));
   };
-  if (significant(text) == significant(fmt::to_string(nearest))) return;
+  if (significant(text) == significant(fmt::to_string(*nearest))) return;
   fail(ErrorCode::bad_input, "SQLite would round the decimal {}; declare its column as TEXT", text);
 }
-
-}  // namespace
 
 std::string product() { return fmt::format("SQLite {}", api().sqlite3_libversion()); }
 
@@ -163,6 +168,8 @@ std::vector<std::string> Connection::texts(std::string statement,
 std::vector<std::string> Connection::primary_key(const TableName& table) {
   return texts("SELECT name FROM pragma_table_info(?) WHERE pk > 0 ORDER BY cid", {table.name});
 }
+
+int Connection::total_changes() const { return api().sqlite3_total_changes(handle_.get()); }
 
 int Connection::check(int result) const {
   if (result == SQLITE_OK || result == SQLITE_ROW || result == SQLITE_DONE) return result;
@@ -213,12 +220,10 @@ void Prepared::bind(std::size_t index, std::optional<std::string_view> text, Typ
     if (const auto whole = is_exact ? number_in<sqlite3_int64>(*text) : std::nullopt) {
       return api().sqlite3_bind_int64(handle, place, *whole);
     }
+    if (is_exact) check_exact(*text);
     const auto real = is_exact || type == Type::float64 ? number_in<double>(*text) : std::nullopt;
     // SQLite would turn NaN into null, and keeps it as a text.
-    if (real && !std::isnan(*real)) {
-      if (is_exact) check_exact(*text, *real);
-      return api().sqlite3_bind_double(handle, place, *real);
-    }
+    if (real && !std::isnan(*real)) return api().sqlite3_bind_double(handle, place, *real);
     // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it.
     return api().sqlite3_bind_text64(handle, place, text->data(), text->size(), SQLITE_TRANSIENT,
                                      SQLITE_UTF8);

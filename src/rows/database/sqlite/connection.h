@@ -27,6 +27,8 @@ class Connection {
   std::vector<std::string> texts(std::string statement,
                                  const std::vector<std::string>& parameters = {});
   std::vector<std::string> primary_key(const TableName& table);
+  /// Changes with each row that is written, also by a trigger.
+  [[nodiscard]] int total_changes() const;
 
   [[nodiscard]] const Address& address() const { return address_; }
 
@@ -60,6 +62,10 @@ class Prepared {
   Connection& connection_;
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> handle_;
 };
+
+/// A numeric column holds integers and doubles, and SQLite rounds other numbers without a word.
+/// Throws `bad_input` if `text` is such a number.
+void check_exact(std::string_view text);
 
 std::string product();
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "base/random.h"
@@ -69,35 +70,54 @@ class Reading final : public ReadSession {
   std::optional<std::string> version_;
 };
 
+/// Those with INTEGER or NUMERIC affinity, which any type that SQLite does not know has.
+constexpr const char* numeric_columns =
+    "SELECT name FROM pragma_table_info(?) WHERE type LIKE '%INT%' OR upper(type) NOT IN ('', "
+    "'ANY') AND NOT (type LIKE '%CHAR%' OR type LIKE '%CLOB%' OR type LIKE '%TEXT%' OR type LIKE "
+    "'%BLOB%' OR type LIKE '%REAL%' OR type LIKE '%FLOA%' OR type LIKE '%DOUB%')";
+
 class Writing final : public WriteSession {
  public:
   explicit Writing(const Address& address) : connection_(address) {}
 
   Table begin(const TableName& table) override {
-    // Foreign keys are checked, but only at the end, so the order of rows does not matter.
-    for (const char* statement :
-         {"PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON"}) {
+    // Foreign keys are checked, but only at the end, so the order of rows does not matter. A commit
+    // removes the journal, and only EXTRA syncs that.
+    for (const char* statement : {"PRAGMA synchronous = EXTRA", "PRAGMA foreign_keys = ON",
+                                  "BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON"}) {
       connection_.texts(statement);
     }
+    return {
+        .columns = Prepared(connection_, sql_.select("*", {.from = sql_.table(table)})).columns(),
+        .generated = connection_.texts(
+            "SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (2, 3)", {table.name}),
+        .primary_key = connection_.primary_key(table)};
+  }
+
+  std::string cascades_to(const TableName& table) override {
     const std::vector<std::string> followers = connection_.texts(
         "SELECT t.name FROM sqlite_master t, pragma_foreign_key_list(t.name) k WHERE t.type = "
         "'table' AND k.\"table\" = ?1 COLLATE NOCASE AND t.name <> ?1 COLLATE NOCASE AND "
         "k.on_delete NOT IN ('NO ACTION', 'RESTRICT')",
         {table.name});
-    return {
-        .columns = Prepared(connection_, sql_.select("*", {.from = sql_.table(table)})).columns(),
-        .generated = connection_.texts(
-            "SELECT name FROM pragma_table_xinfo(?) WHERE hidden IN (2, 3)", {table.name}),
-        .primary_key = connection_.primary_key(table),
-        .cascades_to = followers.empty() ? "" : followers.front()};
+    return followers.empty() ? "" : followers.front();
   }
 
-  void delete_rows(const TableName& table) override {
+  bool delete_rows(const TableName& table) override {
     connection_.texts("DELETE FROM " + sql_.table(table));
+    return connection_.texts(fmt::format("SELECT 1 FROM {} LIMIT 1", sql_.table(table))).empty();
   }
 
   void start_rows(const InsertPlan& plan) override {
     types_ = plan.columns.types;
+    is_upsert_ = !plan.key.empty();
+    const std::vector<std::string> numeric = connection_.texts(numeric_columns, {plan.table.name});
+    for (std::size_t column = 0; column < types_.size(); ++column) {
+      if (types_[column].type == Type::text &&
+          std::ranges::contains(numeric, plan.columns.names[column])) {
+        converting_.push_back(column);
+      }
+    }
     insert_ = std::make_unique<Prepared>(
         connection_, Statement{.text = sql_.insert(plan.table, plan.columns.names) +
                                        sql_.on_conflict(plan.columns.names, plan.key)});
@@ -105,10 +125,17 @@ class Writing final : public WriteSession {
 
   void write(std::string_view rows) override {
     counter_.for_each(rows, types_.size(), [&](std::span<const Value> row) {
+      for (const std::size_t column : converting_) check_exact(text_of(row[column]).value_or(""));
       for (std::size_t column = 0; column < row.size(); ++column) {
         insert_->bind(column, text_of(row[column]), types_[column].type);
       }
+      const int changes = connection_.total_changes();
       insert_->step();
+      if (is_upsert_ || connection_.total_changes() != changes) return;
+      fail(ErrorCode::bad_input,
+           "{}: a trigger or ON CONFLICT IGNORE of the table dropped this row; leave it out, or "
+           "use --export-mode upsert",
+           connection_.address().shown);
     });
   }
 
@@ -145,6 +172,9 @@ class Writing final : public WriteSession {
   Connection connection_;
   Sql sql_;
   std::vector<ColumnType> types_;
+  /// The columns that get texts, of which SQLite makes numbers if it can.
+  std::vector<std::size_t> converting_;
+  bool is_upsert_ = false;
   std::unique_ptr<Prepared> insert_;
   RowCounter counter_;
 };
