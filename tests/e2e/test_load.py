@@ -212,6 +212,29 @@ def test_append_refuses_another_header(howdah, local):
 
 
 @pytest.mark.parametrize(
+    "options", [[], ["--file-format=sequence"], ["--compress=gzip"], ["--partition-by=k"]]
+)
+def test_append_refuses_columns_that_changed_places(howdah, local, options):
+    load = ("load", local.url("t"), "--append", *options)
+    howdah.ok(*load, "--header", stdin="k,from,to\n1,x,y\n")
+    howdah.ok(*load, "--header", stdin="k, From,TO\n1,x,y\n")
+    howdah.ok(*load, "--header", stdin="k,renamed,too\n1,x,y\n")
+    before = local.files()
+    for form, text in (
+        ("--header", "k,to,from\n2,y,x\n"),
+        ("--header", "k,too,renamed\n2,y,x\n"),
+        ("--format=jsonl", '{"k":2,"to":"y","from":"x"}\n'),
+    ):
+        assert "in another order" in howdah(*load, form, stdin=text, status=1).stderr
+    assert local.files() == before
+
+
+def test_the_label_of_a_column_order_never_changes(howdah, local):
+    [result] = howdah.ok("load", local.url("t"), "--header", stdin="b,a\n1,2\n").lines
+    assert result["files"][0].endswith("-c78ed67e29f01-00000.csv")
+
+
+@pytest.mark.parametrize(
     ("option", "mend"),
     [
         ("--file-format=parquet", "give its --file-format"),

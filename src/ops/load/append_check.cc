@@ -3,8 +3,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/path.h"
+#include "ops/table/column_label.h"
 #include "ops/table/commit_format.h"
 #include "ops/table/layouts.h"
 #include "ops/table/partition_name.h"
@@ -20,6 +22,8 @@ namespace {
 struct Sample {
   std::vector<rows::StoredFile> files;
   std::vector<std::string> keys;
+  /// Each column label among the files beside them, and a file that has it.
+  std::map<std::string, std::string> labels;
 };
 
 Sample take_sample(const Location& directory) {
@@ -31,8 +35,9 @@ Sample take_sample(const Location& directory) {
     for (const table::Listed& entry : snapshot.entries) {
       if (table::is_hidden(entry.name)) continue;
       if (entry.type != EntryType::directory) {
+        sample.labels.try_emplace(std::string(table::column_label_in(entry.name)), entry.name);
+        if (sample.files.size() == 2) continue;
         sample.files.push_back({.path = snapshot.path_of(entry), .entry = entry.entry()});
-        if (sample.files.size() == 2) break;
       } else if (partition == nullptr && table::is_partition_name(entry.name)) {
         partition = &entry;
       }
@@ -80,6 +85,20 @@ void check_format(const Location& directory, const Sample& sample, const rows::C
        directory.url(), name);
 }
 
+void check_order(const Location& directory, const Sample& sample, const LoadOptions& options,
+                 const rows::Columns& columns) {
+  const std::string label = table::column_label(options, columns);
+  if (sample.labels.contains(label)) return;
+  for (const auto& [other, file] : sample.labels) {
+    if (!table::have_same_names(label, other)) continue;
+    fail(ErrorCode::bad_input,
+         "{}: the new rows have the columns of {} in another order, '{}'; put them in the order of "
+         "the earlier loads{}",
+         directory.url(), file, fmt::join(columns.names, ","),
+         options.format == RowFormat::jsonl ? " with --columns" : "");
+  }
+}
+
 }  // namespace
 
 void check_fits(const Location& directory, const LoadOptions& options,
@@ -92,6 +111,7 @@ void check_fits(const Location& directory, const LoadOptions& options,
     fail(ErrorCode::bad_input, "{}: is {}, but the new rows are {}; change --partition-by",
          directory.url(), describe_keys(sample.keys), describe_keys(options.partition_by));
   }
+  check_order(directory, sample, options, columns);
   // The command compresses, so there is none to read such files with.
   if (!options.codec_command.empty()) return;
   rows::ReadOptions stored = table::stored_side(options);

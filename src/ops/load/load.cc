@@ -8,6 +8,7 @@
 #include "ops/load/from_database.h"
 #include "ops/load/inputs.h"
 #include "ops/load/table_writer.h"
+#include "ops/table/column_label.h"
 #include "ops/table/layouts.h"
 #include "ops/table/rejects.h"
 #include "ops/table/stored_format.h"
@@ -34,9 +35,9 @@ class Loader {
   /// `input_size` is where the positions of the source's lots end, if that is known.
   void write(rows::RowSource& source, std::optional<std::uint64_t> input_size) {
     const TableWriter writer(options_, source.columns());
-    if (appends_) {
-      check_fits(directory_, options_, table::columns_as_stored(options_, writer.stored_columns()));
-    }
+    const rows::Columns stored = table::columns_as_stored(options_, writer.stored_columns());
+    if (appends_) check_fits(directory_, options_, stored);
+    staged_.set_label(table::column_label(options_, stored));
     const Written written =
         writer.write(source, *directory_.store, staged_,
                      {.parts = options_.parts, .input_size = input_size.value_or(0)},

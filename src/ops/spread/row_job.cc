@@ -13,6 +13,7 @@
 #include "ops/spread/conversion.h"
 #include "ops/spread/file_tasks.h"
 #include "ops/spread/workplace.h"
+#include "ops/table/column_label.h"
 #include "ops/table/options.h"
 #include "ops/table/stored_format.h"
 
@@ -90,8 +91,10 @@ class RowJob {
  private:
   void write(const TableWriter& writer, const rows::Columns& columns,
              const std::function<std::vector<Sheet>()>& run_tasks) {
-    if (mode_ == table::LoadMode::append && job_.operation() == "load") {
-      check_fits(directory_, target_, table::columns_as_stored(target_, writer.stored_columns()));
+    if (job_.operation() == "load") {
+      const rows::Columns stored = table::columns_as_stored(target_, writer.stored_columns());
+      if (mode_ == table::LoadMode::append) check_fits(directory_, target_, stored);
+      staged_.set_label(table::column_label(target_, stored));
     }
     write_columns(job_.shared(), columns);
     job_.grant("target", target_.path, directory_);

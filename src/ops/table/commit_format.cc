@@ -42,6 +42,11 @@ bool is_part_name(std::string_view name) {
   return name.starts_with(part_start) && starts_with_id(name.substr(part_start.size()));
 }
 
+std::string_view after_part_prefix(std::string_view name) {
+  if (!is_part_name(name)) return {};
+  return name.substr(std::min(name.size(), part_prefix(id_shape).size()));
+}
+
 bool belongs_to(std::string_view name, std::string_view id) {
   if (name.starts_with(mark_prefix)) return name.ends_with(id);
   return is_part_name(name) && name.substr(part_start.size()).starts_with(id);

@@ -37,6 +37,8 @@ std::string work_path(std::string_view holder, std::string_view id);
 std::string part_prefix(std::string_view id);
 /// Whether some load gave a file this name.
 bool is_part_name(std::string_view name);
+/// The rest of such a name; empty for any other.
+std::string_view after_part_prefix(std::string_view name);
 /// Whether this is a part or the mark of the load `id`.
 bool belongs_to(std::string_view name, std::string_view id);
 

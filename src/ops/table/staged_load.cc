@@ -121,7 +121,8 @@ std::string StagedLoad::name_part(std::string_view extension, const std::string&
     files_.try_emplace(below.substr(0, end));
   }
   std::vector<std::string>& names = files_[below];
-  names.push_back(fmt::format("{}{:05}{}", part_prefix(own_.id), names.size(), extension));
+  names.push_back(
+      fmt::format("{}{}{:05}{}", part_prefix(own_.id), label_, names.size(), extension));
   return join_path(transaction().fresh(), join_path(below, names.back()));
 }
 

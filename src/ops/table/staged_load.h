@@ -40,6 +40,8 @@ class StagedLoad final : public PartSpace {
                                    const std::string& below = {}) override;
   /// As `add_part`, but only gives the path, where the caller must put a whole file.
   std::string name_part(std::string_view extension, const std::string& below);
+  /// Puts a `column_label` into their names. It comes before the first part.
+  void set_label(std::string label) { label_ = std::move(label); }
   /// Their paths below the directory, in name order.
   [[nodiscard]] std::vector<std::string> parts() const;
 
@@ -100,6 +102,7 @@ class StagedLoad final : public PartSpace {
   Transaction own_{.id = new_load_id()};
   /// In the directory, or beside it while that does not exist. Empty once it has become the lock.
   std::string work_;
+  std::string label_;
   std::mutex parts_mutex_;
   /// The names of the new files in each directory that leads to any. "" is the top.
   std::map<std::string, std::vector<std::string>> files_{{"", {}}};
