@@ -207,6 +207,8 @@ def test_a_wrong_entry_is_named_by_its_line_and_harms_no_other(howdah, file, lin
         ("version: 1\nprod:\n", ':2: unknown key "prod"'),
         ("connections:\n  a:\n  A:\n", ":3: A is on line 2 already"),
         ("connections:\n  a: b: c\n", ":2: cannot be read as YAML"),
+        ("connections:\r  a: b: c\r", ":2: cannot be read as YAML"),
+        ("connections:\n\ta:\n\t\turi: /x\n", "indent with spaces, not tabs"),
         ("connections: &a\n  a: *a\n", "levels"),
         ("connections:\n---\nconnections:\n", "a second document"),
     ],
@@ -214,7 +216,7 @@ def test_a_wrong_entry_is_named_by_its_line_and_harms_no_other(howdah, file, lin
 def test_a_file_that_is_not_understood_is_left_alone(howdah, file, text, cause):
     edit(file, text)
     assert cause in howdah("connection", "add", "new", URI, status=2).stderr
-    assert file.read_text() == text
+    assert file.read_bytes() == text.encode()
 
 
 def test_a_run_without_connections_neither_reads_the_file_nor_loads_yaml(howdah, file, hdfs):

@@ -36,6 +36,12 @@ void check_tag(const YAML::Mark& mark, std::string_view tag) {
   throw YAML::Exception(mark, "a value that starts with ! needs quotes");
 }
 
+/// YAML ends a line at a CR alone too, and yaml-cpp does not. In UTF-16 that byte is no CR.
+std::string with_line_feeds(std::string text) {
+  if (!text.contains('\n') && !text.contains('\0')) std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
 /// Builds the tree as the document is read, so that the limits hold before the memory is taken.
 /// Aliases are expanded, and a small document could be endless without them.
 class TreeBuilder final : public YAML::EventHandler {
@@ -137,14 +143,15 @@ class YamlCppParser final : public YamlParser {
     return attempt([&] {
       try {
         check_brackets(text);
-        std::istringstream stream{std::string(text)};
+        std::istringstream stream{with_line_feeds(std::string(text))};
         YAML::Parser parser(stream);
         TreeBuilder tree;
         while (parser.HandleNextDocument(tree)) continue;
         return tree.take();
       } catch (const YAML::Exception& error) {
-        fail(ErrorCode::configuration, "{}:{}: cannot be read as YAML: {}", file,
-             error.mark.line + 1, error.msg);
+        fail(ErrorCode::configuration, "{}:{}: cannot be read as YAML: {}{}", file,
+             error.mark.line + 1, error.msg,
+             text.contains("\n\t") ? "; indent with spaces, not tabs" : "");
       }
     });
   }
