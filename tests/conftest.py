@@ -1,6 +1,7 @@
 """The fixtures and options that all tests share. docs/development.md shows them in use."""
 
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -60,6 +61,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--seed", help="the fault campaign's seeds: N, or FIRST-LAST")
     parser.addoption("--scenario", default="", help="only those whose name matches this regex")
     parser.addoption("--soak-minutes", type=float, default=30, help="how long the soak runs")
+
+
+def pytest_configure() -> None:
+    """A run in the background ignores these signals, and howdah would inherit that."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def is_selected(item: pytest.Item, full: bool) -> bool:

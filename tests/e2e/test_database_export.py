@@ -98,7 +98,8 @@ def test_replace_does_not_reach_into_other_tables(export, db):
     [
         "CREATE VIEW t AS SELECT * FROM base",
         "CREATE TABLE t (id int); ALTER TABLE base INHERIT t",
-        "CREATE TABLE t (id int) PARTITION BY LIST (id); ALTER TABLE t ATTACH PARTITION base DEFAULT",
+        "CREATE TABLE t (id int) PARTITION BY LIST (id);"
+        " ALTER TABLE t ATTACH PARTITION base DEFAULT",
         "ALTER TABLE base RENAME TO t",
     ],
 )

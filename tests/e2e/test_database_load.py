@@ -128,7 +128,8 @@ def test_odbc_keeps_values_that_it_has_no_form_for(howdah, local, pg):
 
 @pytest.mark.parametrize("driver", ["postgres", "odbc"])
 def test_a_table_with_hidden_rows_is_read_only_if_that_is_meant(howdah, local, pg, driver):
-    pg.run("""CREATE TABLE t AS SELECT generate_series(1, 2) id; CREATE POLICY p ON t USING (id > 1);
+    pg.run("""CREATE TABLE t AS SELECT generate_series(1, 2) id;
+        CREATE POLICY p ON t USING (id > 1);
         ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""")
     job = ["load", local.url("t"), "--from", pg.odbc() if driver == "odbc" else pg.url]
     assert "row-level security" in howdah(*job, "--table", "t", status=1).stderr

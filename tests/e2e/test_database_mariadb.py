@@ -97,7 +97,8 @@ def test_keys_are_those_of_the_named_table(export, my):
 @pytest.mark.parametrize("follower", ["other.child", "shop.t"])
 def test_replace_does_not_reach_into_other_tables(export, my, follower):
     my.run(f"""CREATE TABLE other.t (id int PRIMARY KEY); CREATE VIEW v AS SELECT * FROM other.t;
-        CREATE TABLE {follower} (id int, FOREIGN KEY (id) REFERENCES other.t (id) ON DELETE CASCADE);
+        CREATE TABLE {follower} (id int,
+            FOREIGN KEY (id) REFERENCES other.t (id) ON DELETE CASCADE);
         INSERT INTO other.t VALUES (1); INSERT INTO {follower} VALUES (1)""")
     assert "foreign key" in export("other.t", "1\n", *REPLACE, status=2)
     assert "is a view" in export("v", "1\n", *REPLACE, status=1)

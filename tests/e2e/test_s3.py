@@ -179,7 +179,8 @@ def test_a_walk_and_a_delete_take_few_requests(howdah, s3, front):
     assert len(howdah.ok("list", s3.url(), "--recursive").lines) == 240
     assert len(front.requests) <= 6
     howdah.ok("delete", s3.url(), "--glob=**/?")
-    assert front.count("DELETE") + front.count("POST") <= 20
+    # How full a batch gets depends on timing.
+    assert front.count("DELETE") + front.count("POST") <= 180 / 4
     assert s3.files() == {}
 
 

@@ -172,7 +172,8 @@ def test_an_attempt_that_just_misses_the_end_stores_nothing(howdah, hdfs, local,
 @pytest.mark.parametrize("killed", [True, False])
 def test_an_attempt_that_stalls_with_a_file_open_changes_nothing(howdah, local, tmp_path, killed):
     gate = tmp_path / "gate"
-    script = f'while [ -n "$STALL" ] && [ ! -e {gate} ]; do sleep 0.02; done; exec cat'
+    gate.touch()
+    script = f'while [ -n "$STALL" ] && [ -e {gate} ]; do sleep 0.02; done; exec cat'
     codec = {"compress": "custom", "codec_command": f"sh -c '{script}'", "codec_extension": ".c"}
     spread = Spread(howdah, "load", dir=local.url("t"), input=local.write("in", ROWS), **codec)
     stalled = howdah.popen("spread", "task", env={"STALL": "1"})
@@ -181,7 +182,7 @@ def test_an_attempt_that_stalls_with_a_file_open_changes_nothing(howdah, local, 
     if killed:
         stalled.kill()
     (result,) = spread.run()
-    gate.touch()
+    gate.unlink()
     assert killed or parse(stalled.finish().text)[-1]["error"]["code"] == "changed"
     assert local.files("t") == {"_SUCCESS": b"", result["files"][0]: ROWS.encode()}
     assert is_tidy(local)
