@@ -5,7 +5,7 @@
 
 namespace howdah {
 
-const std::string& own_file(const std::string& name) {
+std::string own_file(std::string name) {
   if (name.starts_with("~/")) {
     fail(ErrorCode::usage, "{}: no shell has expanded the ~; give the whole path", name);
   }

@@ -6,6 +6,6 @@ namespace howdah {
 
 /// `name`, which names one of the user's own files, as `--output` does. Throws `usage` if it reads
 /// as a URL or starts with "~/": the system would take "hdfs:" or "~" for a directory here.
-const std::string& own_file(const std::string& name);
+std::string own_file(std::string name);
 
 }  // namespace howdah

@@ -32,14 +32,15 @@ class Caller {
   template <class Work, class... Arguments>
   auto operator()(Work work, Arguments... arguments) const {
     throw_if_cancelled();
-    return run_detached(no_deadline, Error(ErrorCode::timeout, "no answer"),
-                        [shared = shared_, work, ... arguments = std::move(arguments)]() mutable {
-                          const CancelScope scope(shared->stop.get_token());
-                          const std::scoped_lock lock(shared->busy);
-                          // The target may be gone by now.
-                          throw_if_cancelled();
-                          return std::invoke(work, *shared->target, std::move(arguments)...);
-                        });
+    return run_detached(
+        no_deadline, Error(ErrorCode::timeout, "no answer"),
+        [shared = shared_, work = std::move(work), ... arguments = std::move(arguments)]() mutable {
+          const CancelScope scope(shared->stop.get_token());
+          const std::scoped_lock lock(shared->busy);
+          // The target may be gone by now.
+          throw_if_cancelled();
+          return std::invoke(work, *shared->target, std::move(arguments)...);
+        });
   }
 
  private:
