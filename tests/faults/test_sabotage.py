@@ -9,6 +9,7 @@ import pytest
 from faults.runner import Runner
 from faults.scenarios import ROUND, choose
 from faults.sites import Servers
+from tools.build import toolchain_environment
 from tools.workspace import ROOT, build_directory, tool
 
 #: For each: the file, a line of it, what that becomes, and the scenarios to run.
@@ -43,18 +44,18 @@ SABOTAGES = {
 
 def build_with(source: Path, changed: Path, binary: Path) -> None:
     """Links the command with `changed`, which takes the place of `source` in its library."""
-    build = build_directory("release")
+    build, environment = build_directory("release"), toolchain_environment()
     listing = [tool("ninja"), "-C", build, "-t", "commands", "bin/howdah"]
     steps = subprocess.run(listing, check=True, capture_output=True, text=True).stdout.splitlines()
     [compiling] = (shlex.split(step) for step in steps if step.endswith(f"/{source}"))
-    flags = compiling[: compiling.index("-MD")]
-    subprocess.run([*flags, "-c", changed, "-o", f"{changed}.o"], cwd=build, check=True)
+    compiling[compiling.index("-MD") :] = ["-c", str(changed), "-o", f"{changed}.o"]
+    subprocess.run(compiling, cwd=build, env=environment, check=True)
     linking = [word for word in shlex.split(steps[-1].split("&&")[1]) if "link.d" not in word]
     at = linking.index("-o")
     linking[at : at + 2] = [f"{changed}.o", "-o", str(binary)]
     binary.parent.mkdir()
     (binary.parents[1] / "lib").symlink_to(build / "lib")  # For its modules.
-    subprocess.run(linking, cwd=build, check=True)
+    subprocess.run(linking, cwd=build, env=environment, check=True)
 
 
 @pytest.mark.full
