@@ -32,6 +32,8 @@ SANITIZER_OPTIONS = {
 }
 # A second signal ends the command without joining its threads, and a child of fork starts its own.
 SANITIZER_OPTIONS["TSAN_OPTIONS"] += ":report_thread_leaks=0:die_after_fork=0"
+_SUPPRESSIONS = Path(__file__).with_name("tsan_suppressions.txt")
+SANITIZER_OPTIONS["TSAN_OPTIONS"] += f":suppressions='{_SUPPRESSIONS}'"
 
 
 def _encode(data: Input) -> bytes:
