@@ -8,7 +8,7 @@ import pytest
 from harness import federation
 from harness.googletest import run_suite
 from harness.profiles import USER
-from harness.security import by_token
+from harness.security import by_token, refusal
 from harness.site_files import write_settings
 from harness.waiting import wait_until
 from tools.workspace import built_program
@@ -16,6 +16,7 @@ from tools.workspace import built_program
 OBSERVED, ROUTED, VIEW = "hdfs://federated", "hdfs://routed", "viewfs://view"
 PROVIDER = "dfs.client.failover.proxy.provider.federated"
 PLAIN = ("-D", f"{PROVIDER}={federation.PROVIDERS}.ConfiguredFailoverProxyProvider")
+OVER_HTTP = "webhdfs://federated"
 ROUTED_OBSERVER = ("-D", "dfs.client.rbf.observer.read.enable=true")
 
 
@@ -132,6 +133,46 @@ def test_reads_go_to_the_active_while_the_observer_is_silent(howdah, hdfs, clust
     finally:
         cluster.namenodes[1].thaw()
     assert listed.column("name") == ["f"]
+
+
+def test_webhdfs_reads_nothing_from_an_observer(howdah, hdfs, cluster):
+    hdfs.write("d/f", "old\n")
+    howdah.ok("list", hdfs.url("d/f"))  # The observer has it now.
+    directory = OVER_HTTP + hdfs.path("d")
+    with cluster.lagging_observer():
+        howdah.ok("write", hdfs.url("d/f"), stdin="new\n")
+        howdah.ok("write", hdfs.url("d/g"), stdin="more\n")
+        listed = howdah.ok("list", directory)
+    assert (listed.column("name"), listed.column("size")) == (["f", "g"], [8, 5])
+    assert howdah.ok("extract", directory).text == "old\nnew\nmore\n"
+
+
+@pytest.mark.parametrize(("root", "options"), [(OBSERVED, ()), (OBSERVED, PLAIN), (OVER_HTTP, ())])
+def test_a_token_that_is_news_to_the_observer_serves(
+    howdah, hdfs, cluster, tmp_path, root, options
+):
+    file, directory = tmp_path / "tokens", root + hdfs.path("d")
+    with cluster.lagging_observer():
+        howdah.ok("token", "get", file)
+        howdah.ok("write", hdfs.url("d/f"), *options, stdin="x", env=by_token(file))
+        assert howdah.ok("list", directory, *options, env=by_token(file)).column("owner") == [USER]
+        assert "refused the token" in howdah.ok("doctor", env=by_token(file)).text
+
+
+@pytest.mark.parametrize("root", [OBSERVED, OVER_HTTP])
+@pytest.mark.parametrize("order", ["namenode1,namenode2", "namenode2,namenode1"])
+def test_a_token_that_no_namenode_knows_is_refused_at_once(
+    howdah, hdfs, cluster, tmp_path, root, order
+):
+    file, copy = tmp_path / "tokens", tmp_path / "copy"
+    with cluster.lagging_observer():
+        howdah.ok("token", "get", file)
+        copy.write_bytes(file.read_bytes())
+        howdah.ok("token", "cancel", file)
+        for limit in ((), ("-Ddfs.client.failover.max.attempts=0",)):
+            flags = (f"-Ddfs.ha.namenodes.federated={order}", *limit)
+            error = refusal(howdah, "list", f"{root}/", *flags, env=by_token(copy))
+            assert error["code"] == "authentication" and "can't be found" in error["message"]
 
 
 @pytest.mark.parametrize("root", [ROUTED, VIEW])

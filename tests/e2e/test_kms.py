@@ -126,6 +126,20 @@ def test_a_server_error_is_tried_again_and_a_refusal_is_not(howdah, cluster, sec
     assert len(front.requests) == 2  # The challenge, and its answer.
 
 
+def test_a_token_that_one_server_refuses_is_shown_to_the_next(howdah, secret, front, tmp_path):
+    file = tmp_path / "tokens"
+    flags = kms.using(front.uri.replace(LOOPBACK, f"{LOOPBACK};{LOOPBACK}"))
+    howdah.ok("token", "get", file, *flags)
+    refused = (403, [], b"")
+    front.requests.clear()
+    front.alter = lambda reply: refused if len(front.requests) == 1 else reply
+    assert download(howdah, secret, *flags, env=by_token(file)) == b"secret\n"
+    front.requests.clear()
+    front.alter = lambda reply: refused
+    error = refusal(howdah, "extract", secret, *flags, env=by_token(file))
+    assert "refused its token" in error["message"] and len(front.requests) == 2
+
+
 def test_a_silent_server_times_out_and_leaves_no_file(howdah, zone, silent):
     flags = kms.using(kms.provider(silent.getsockname()[1]))
     flags += ["-Dhadoop.security.kms.client.timeout=200ms"]

@@ -111,6 +111,18 @@ class Cluster:
         finally:
             self._set_block_token_lifetime(36000)
 
+    @contextmanager
+    def lagging_observer(self) -> Iterator[None]:
+        """With `federated`: the observer goes on answering, but hears of no change."""
+        order, sign = (self.namenodes[1].directory / name for name in ("lag", "lagging"))
+        order.touch()
+        try:
+            wait_until(sign.exists, "the observer to stop replaying edits")
+            yield
+        finally:
+            order.unlink()
+            wait_until(lambda: not sign.exists(), "the observer to replay edits again")
+
     def is_running(self) -> bool:
         return all(daemon.pid for daemon in self.daemons)
 

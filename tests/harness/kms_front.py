@@ -49,7 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
     server: KmsFront
 
     def do_POST(self) -> None:
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         request = Request(self.path, dict(self.headers), self.client_address[1])
         self.server.requests.append(request)
         kms = http.client.HTTPConnection(LOOPBACK, self.server.kms_port)
@@ -66,3 +66,6 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
         self.wfile.write(content)
+
+    def do_GET(self) -> None:
+        self.do_POST()

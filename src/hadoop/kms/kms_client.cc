@@ -4,6 +4,7 @@
 
 #include "base/backoff.h"
 #include "base/text.h"
+#include "hadoop/auth/token_refusals.h"
 #include "net/url.h"
 
 namespace howdah::hadoop {
@@ -94,13 +95,19 @@ Message KmsClient::call(const net::HttpRequest& request, const std::optional<Tok
   const std::size_t attempts = std::max(count, settings_.failovers.value_or(count) + 1UL);
   const std::size_t first = current_;
   Duration pause = settings_.first_pause;
+  TokenRefusals refusals(count, token.has_value());
   for (std::size_t tried = 1;; ++tried) {
     const std::size_t index = (first + tried - 1) % count;
     Result<Message> reply = attempt([&] { return servers_[index].call(request, token); });
-    if (reply) current_ = index;
-    const bool is_down = !reply && (reply.error().lost_connection() ||
-                                    reply.error().code() == ErrorCode::unavailable);
-    if (!is_down || tried == attempts) return unwrap(std::move(reply));
+    if (reply) {
+      current_ = index;
+      return *std::move(reply);
+    }
+    const Error& error = reply.error();
+    const bool is_refusal = refusals.count(error);
+    const bool is_down = error.lost_connection() || error.code() == ErrorCode::unavailable;
+    if (!is_refusal && !is_down) throw Error(error);
+    if (refusals.is_final() || tried == attempts) throw refusals.latest_or(error);
     if (tried % count != 0) continue;
     sleep_for(with_jitter(pause));
     pause = std::min(2 * pause, settings_.longest_pause);

@@ -8,6 +8,7 @@
 #include "base/backoff.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "hadoop/auth/token_refusals.h"
 #include "hadoop/rpc/awaited.h"
 #include "hadoop/rpc/remote_error.h"
 
@@ -55,7 +56,8 @@ class RpcChannel::Loop {
   explicit Loop(RpcChannelOptions options)
       : options_(std::move(options)),
         window_(options_.window),
-        failures_(options_.servers.size()) {}
+        failures_(options_.servers.size()),
+        refusals_(options_.servers.size(), options_.connection.security.token.has_value()) {}
 
   Future<std::string> submit(const Method& method, std::string_view request) {
     Calls one;
@@ -149,6 +151,7 @@ class RpcChannel::Loop {
     resume_paused();
     if (!connection_ && Clock::now() >= connect_after_ && drop_unwanted()) {
       connection_.emplace(options_.servers[server_], options_.connection, client_id_);
+      refusals_.clear();
     }
     if (!connection_) {
       wait_ready(-1, 0, next_deadline(), &waker_);
@@ -325,10 +328,10 @@ class RpcChannel::Loop {
     queued_.splice(queued_.begin(), in_flight_);
     if (std::exchange(was_shed_, false) || queued_.empty()) return;
 
-    if (!cause.lost_connection() && remedy_for(cause) == Remedy::none) {
-      Calls failed = std::exchange(queued_, {});
-      while (!failed.empty()) give_up(failed, failed.begin(), cause);
-      return;
+    const bool is_refusal = refusals_.count(cause);
+    if (refusals_.is_final()) return give_up_queued(refusals_.latest_or(cause));
+    if (!is_refusal && !cause.lost_connection() && remedy_for(cause) == Remedy::none) {
+      return give_up_queued(cause);
     }
     failures_[server_] =
         cause.lost_connection()
@@ -349,11 +352,20 @@ class RpcChannel::Loop {
                options_.servers[server_].text());
     }
     if (new_round || queued_.empty()) {
+      refusals_.clear();
       failovers_in_a_row_ = 0;
       connect_after_ = Clock::now() + (new_round ? options_.retry_interval : 0ms);
     } else {
       connect_after_ = Clock::now() + failover_pause();
     }
+  }
+
+  /// For a failure that neither a pause nor another server would mend.
+  void give_up_queued(const Error& cause) {
+    Calls failed = std::exchange(queued_, {});
+    while (!failed.empty()) give_up(failed, failed.begin(), cause);
+    refusals_.clear();
+    failovers_in_a_row_ = 0;
   }
 
   /// Counts a failover against every queued call. True if one of them begins a `--retries` round.
@@ -363,7 +375,7 @@ class RpcChannel::Loop {
       const auto call = next++;
       if (++call->failovers <= max_failovers) continue;
       call->failovers = 0;
-      if (++call->retries <= options_.retries) {
+      if (!refusals_.any() && ++call->retries <= options_.retries) {
         new_round = true;
       } else {
         give_up(queued_, call, no_server_error(cause));
@@ -387,8 +399,8 @@ class RpcChannel::Loop {
     for (const std::string& failure : failures_) {
       if (!failure.empty()) message += "; " + failure;
     }
-    return {last.lost_connection() ? last.code() : ErrorCode::connection, std::move(message),
-            last.remote_type(), last.trace()};
+    return refusals_.latest_or({last.lost_connection() ? last.code() : ErrorCode::connection,
+                                std::move(message), last.remote_type(), last.trace()});
   }
 
   /// Ends a call that got no answer of its own.
@@ -442,6 +454,7 @@ class RpcChannel::Loop {
   std::size_t failovers_in_a_row_ = 0;
   /// The last failure of each server, for the message.
   std::vector<std::string> failures_;
+  TokenRefusals refusals_;
   std::optional<Error> outage_;
   Deadline outage_ends_;
 };

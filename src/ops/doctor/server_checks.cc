@@ -83,9 +83,13 @@ std::optional<std::size_t> check_namenodes(Examination& examination,
       examination.add(finding_of(rpc.servers[i], *results[i]));
       continue;
     }
-    // Commands fail over from a server that is away, but not from one that refuses them.
-    const bool is_spare = active != results.end() && results[i].error().lost_connection();
-    examination.add_error("namenode", rpc.servers[i].text(), results[i].error(),
+    // Commands fail over from a server that is away or refuses a token, but not from one that
+    // refuses a login.
+    const Error& error = results[i].error();
+    const bool refuses_token =
+        rpc.connection.security.token && error.code() == ErrorCode::authentication;
+    const bool is_spare = active != results.end() && (error.lost_connection() || refuses_token);
+    examination.add_error("namenode", rpc.servers[i].text(), error,
                           is_spare ? Verdict::warning : Verdict::failed);
   }
   if (active != results.end()) return active - results.begin();

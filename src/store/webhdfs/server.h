@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -26,6 +27,8 @@ class Server {
   Server(net::Origin address, const Settings& settings, net::HttpClient& http);
 
   const net::Origin origin;
+  /// Until when it is taken for the active NameNode without asking.
+  std::atomic<Deadline> active_until = Deadline::min();
 
   /// The URL of a path, without a query.
   [[nodiscard]] std::string url_of(std::string_view path) const;

@@ -7,6 +7,7 @@
 #include "base/backoff.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "hadoop/auth/token_refusals.h"
 #include "hadoop/rpc/remote_error.h"
 #include "store/webhdfs/refusal.h"
 
@@ -91,32 +92,64 @@ void Service::on_active(const std::function<void(Server&)>& work) {
   Duration pause = settings.first_pause;
   unsigned failovers = 0;
   unsigned retries = 0;
+  const bool has_spares = servers_.size() > 1;
+  hadoop::TokenRefusals refusals(servers_.size(), has_spares && !settings.token.empty());
   for (std::size_t index = active_;;) {
-    const Result<void> done = attempt([&] { work(servers_[index]); });
-    const hadoop::Remedy remedy = done ? hadoop::Remedy::none : hadoop::remedy_for(done.error());
-    if (remedy == hadoop::Remedy::try_later && patience.sleep()) continue;
-    if (done || (remedy == hadoop::Remedy::none && !done.error().remote_type().empty() &&
-                 !done.error().lost_connection())) {
+    Server& server = servers_[index];
+    const Result<void> done = attempt([&] {
+      if (has_spares) require_active(server);
+      work(server);
+    });
+    if (done) {
       active_ = index;
-      return unwrap(done);
+      return;
     }
     const Error& error = done.error();
-    const bool is_down = error.lost_connection() || remedy == hadoop::Remedy::try_another_server;
-    if (is_down && servers_.size() > 1 && failovers++ < settings.max_failovers) {
+    const hadoop::Remedy remedy = hadoop::remedy_for(error);
+    if (remedy == hadoop::Remedy::try_later && patience.sleep()) continue;
+    const bool is_down = refusals.count(error.about(server.origin.text())) ||
+                         error.lost_connection() || remedy == hadoop::Remedy::try_another_server;
+    if (!is_down && remedy == hadoop::Remedy::none && !error.remote_type().empty()) {
+      active_ = index;  // It has served, and the error is about the path.
+      throw Error(error);
+    }
+    if (is_down && refusals.is_final()) throw refusals.latest_or(error);
+    server.active_until = Deadline::min();
+    if (is_down && has_spares && failovers++ < settings.max_failovers) {
       index = (index + 1) % servers_.size();
       log_line("failing over to {}: {}", servers_[index].origin.text(), error.message());
       if (failovers % servers_.size() != 0) continue;
       sleep_for(with_jitter(pause));
       pause = std::min(2 * pause, settings.longest_pause);
     } else if (error.lost_connection() && retries++ < settings.retries) {
-      log_line("retrying at {}: {}", servers_[index].origin.text(), error.message());
+      log_line("retrying at {}: {}", server.origin.text(), error.message());
       sleep_for(settings.retry_interval);
       failovers = 0;
     } else {
       const bool is_cancelled = error.code() == ErrorCode::cancelled;
-      throw is_cancelled ? error : error.about(servers_[index].origin.text());
+      throw is_cancelled ? error : error.about(server.origin.text());
     }
   }
+}
+
+// Over HTTP an observer answers reads however far behind it is, and says nothing of that. But it
+// turns away any change. This one changes nothing: it sets no time, on an inode that cannot exist,
+// and the active NameNode says so before it checks any permission.
+void Service::require_active(Server& server) {
+  // An administrator needs longer to make an active NameNode an observer.
+  constexpr auto trusted_for = 5s;
+  const Deadline now = Clock::now();
+  if (now < server.active_until.load()) return;
+  const Call change{.method = "PUT", .op = "SETTIMES", .path = "/.reserved/.inodes/0"};
+  const Answer answer = server.send(request_for(change, server), settings.token);
+  if (!answer.body) {
+    const Error error = refusal(answer.head, false);
+    if (error.lost_connection() || error.code() == ErrorCode::authentication ||
+        hadoop::remedy_for(error) == hadoop::Remedy::try_another_server) {
+      throw Error(error);
+    }
+  }
+  server.active_until = now + trusted_for;
 }
 
 net::HttpRequest Service::request_for(const Call& call, const Server& server) const {

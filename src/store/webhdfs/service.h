@@ -96,6 +96,8 @@ class Service {
  private:
   /// Does `work` on one server after another, until one serves it.
   void on_active(const std::function<void(Server&)>& work);
+  /// Throws as a standby would if `server` is an observer.
+  void require_active(Server& server);
   [[nodiscard]] net::HttpRequest request_for(const Call& call, const Server& server) const;
   /// The first of a transfer's two requests.
   Answer ask(Server& server, const Call& call, Route& route);

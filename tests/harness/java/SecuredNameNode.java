@@ -1,6 +1,7 @@
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.hadoop.hdfs.security.token.block.BlockTokenSecretManager;
+import org.apache.hadoop.hdfs.server.namenode.FSNamesystem;
 import org.apache.hadoop.hdfs.server.namenode.NameNode;
 
 /**
@@ -9,6 +10,8 @@ import org.apache.hadoop.hdfs.server.namenode.NameNode;
  *
  * <p>It takes the lifetime in milliseconds from a file "lifetime" in its working directory, and
  * removes the file once the new lifetime holds.
+ *
+ * <p>While there is a file "lag", it replays no edits, and keeps a file "lagging" to say so.
  */
 public final class SecuredNameNode {
   /** Just under the five seconds at which the NameNode looks whether a change is due. */
@@ -27,10 +30,26 @@ public final class SecuredNameNode {
           keys.setKeyUpdateIntervalForTesting(KEY_CHANGE_MILLIS);
           Files.delete(order);
         }
+        lagIfAsked(node.getNamesystem());
       }
     } catch (Exception e) {
       e.printStackTrace();
       Runtime.getRuntime().halt(1);
     }
+  }
+
+  /** The thread that replays edits needs the checkpoint lock; those that serve reads do not. */
+  private static void lagIfAsked(FSNamesystem namesystem) throws Exception {
+    Path order = Path.of("lag");
+    if (!Files.exists(order)) {
+      return;
+    }
+    namesystem.cpLock();
+    Path sign = Files.createFile(Path.of("lagging"));
+    while (Files.exists(order)) {
+      Thread.sleep(20);
+    }
+    namesystem.cpUnlock();
+    Files.delete(sign);
   }
 }
