@@ -15,6 +15,12 @@ std::optional<std::string_view> HttpResponse::header(std::string_view name,
   return std::nullopt;
 }
 
+bool HttpResponse::is_page() const {
+  constexpr int no_content = 204;
+  return header("content-type", "text/html") && header("content-length") != "0" &&
+         status != no_content;
+}
+
 void read_body(HttpExchange& exchange, std::string& body, std::size_t max_size) {
   for (std::string_view bytes; !(bytes = unwrap(exchange.read())).empty();) {
     if (body.size() + bytes.size() > max_size) {

@@ -40,6 +40,9 @@ struct HttpResponse {
   /// What follows `prefix` in the first header `name` that starts with it, in any letter case.
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name,
                                                        std::string_view prefix = {}) const;
+  /// Whether it is a web page, as a proxy sends in its own name to ask for a login or to say that
+  /// the service is down. That often has the status 200.
+  [[nodiscard]] bool is_page() const;
 };
 
 struct HttpOptions {

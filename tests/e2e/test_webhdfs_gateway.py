@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.fake_server import Reply, json_reply
+from harness.fake_server import Reply, json_reply, page_reply
 from harness.profiles import USER
 from harness.security import download, noise
 from harness.tls import make_certificate
@@ -60,9 +60,9 @@ def lose_request(_):
 
 
 def cut_in_half(serve):
-    body = serve().body
-    headers = {"Content-Length": str(len(body)), "Connection": "close"}
-    return Reply(200, body[: len(body) // 2], headers)
+    reply = serve()
+    headers = {"Content-Length": str(len(reply.body)), "Connection": "close"}
+    return Reply(reply.status, reply.body[: len(reply.body) // 2], headers)
 
 
 def has_body(request):
@@ -284,3 +284,42 @@ def test_an_oversized_reply_is_refused(howdah, hdfs, gateway, at, op):
         gateway, lambda request: request.query["op"] == op, lambda _: Reply(200, b"[" * (9 << 20))
     )
     assert "longer than" in howdah("copy", at(), "./d", *FLAGS, status=1).stderr
+
+
+def page(*status_and_size):
+    return lambda _: page_reply(*status_and_size)
+
+
+@pytest.mark.parametrize("size", [20, (1 << 20) + 1, 9 << 20])
+def test_an_error_page_of_any_size_counts_by_its_status(howdah, hdfs, gateway, at, size):
+    hdfs.write("f")
+    strike(gateway, lambda request: request.query["op"] == "DELETE", page(502, size))
+    (line,) = howdah("delete", at("f"), "--permanent", *FLAGS, status=1).lines
+    assert line["status"] == "outcome-unknown" and "502" in line["error"]["message"]
+
+
+def test_half_a_refusal_is_a_lost_connection(howdah, gateway, at):
+    struck = strike(gateway, lambda request: request.path.endswith("/none"), cut_in_half)
+    howdah("list", at("none"), *FLAGS, "--retries=1", "--retry-interval=1ms", status=3)
+    assert struck
+
+
+def test_a_page_that_says_ok_is_not_the_start_of_a_file(howdah, hdfs, gateway, at):
+    hdfs.write("f", noise(1 << 20))
+    strike(gateway, gateway.carries_data, page(200))
+    result = howdah("dfs", *FLAGS, "-cat", at("f"), status=1)
+    assert "web page" in result.stderr and result.text == ""
+
+
+def test_a_page_that_says_ok_is_no_proof_of_a_rename(howdah, hdfs, gateway, at):
+    hdfs.write("f")
+    strike(gateway, lambda request: hdfs.path() in request.query.get("destination", ""), page(200))
+    (line,) = howdah("delete", at("f"), *FLAGS, status=1).lines
+    assert line["status"] == "outcome-unknown" and hdfs.exists("f")
+
+
+def test_a_page_that_says_ok_is_no_proof_of_an_append(howdah, hdfs, gateway, at):
+    hdfs.write("log", "0\n")
+    strike(gateway, has_body, page(200))
+    assert "may have been" in howdah("write", at("log"), *FLAGS, stdin=b"1\n", status=1).stderr
+    assert hdfs.read("log") == b"0\n"

@@ -50,6 +50,11 @@ def json_reply(content: Any, status: int = 200) -> Reply:
     return Reply(status, json.dumps(content).encode(), {"Content-Type": "application/json"})
 
 
+def page_reply(status: int = 200, size: int = 20) -> Reply:
+    """What a proxy sends in its own name."""
+    return Reply(status, b"<html>Sign in".ljust(size), {"Content-Type": "text/html"})
+
+
 def ranged_reply(data: bytes, wanted: str | None, headers: dict[str, str]) -> Reply:
     """All of `data`, or the part that a Range header asks for."""
     if not wanted:

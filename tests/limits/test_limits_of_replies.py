@@ -128,7 +128,7 @@ def test_a_reply_whose_inner_part_lacks_a_field(capped, serve):
             b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n",
             "longer than any that HDFS gives",
         ),
-        (b"HTTP/1.1 403 Forbidden\r\n\r\n", "longer than 1.0 MiB"),
+        (b"HTTP/1.1 403 Forbidden\r\n\r\n", "HTTP status 403"),
         (b"HTTP/1.1 200 OK\r\nLong: ", "larger than allowed"),
     ],
     ids=["body", "refusal", "header"],

@@ -65,6 +65,12 @@ std::string oauth_cause(const std::string& body) {
   return cause.empty() ? "" : fmt::format(": {}", cause.substr(0, cause.find_first_of("\r\n")));
 }
 
+/// An object may be a web page too, but it comes with its version.
+bool is_proxys_page(const net::HttpResponse& head) {
+  return head.status / 100 == 2 && head.is_page() && !head.header("etag") &&
+         !head.header("x-goog-generation");
+}
+
 /// What a Retry-After header asks for, if that is a number of seconds.
 Duration pause_asked(std::string_view retry_after) {
   unsigned seconds = 0;
@@ -180,6 +186,12 @@ Response Transport::exchange(const net::HttpRequest& request, const Body& body, 
   // A server that sends everything for a range would have its start taken for the range.
   if (range != nullptr && head.status != 206 && !range->value.starts_with("bytes=0-")) {
     throw Failed({.error = {ErrorCode::protocol, "the server does not serve ranges of it"}});
+  }
+  // Any other reply must have an ETag or a document, which shows who it is from.
+  const bool is_bare = request.method == "HEAD" || request.method == "DELETE" || range != nullptr;
+  if (is_bare && is_proxys_page(head)) {
+    throw Failed({.error = {ErrorCode::protocol, "the answer is a web page; check the endpoint"},
+                  .fault = if_lost});
   }
   Response response(std::move(started), std::move(head), if_lost);
   if (range != nullptr) response.limit_to(std::numeric_limits<std::uint64_t>::max());

@@ -71,6 +71,11 @@ Error without_exception(const net::HttpResponse& response, bool change) {
     return make_error(change ? ErrorCode::outcome_unknown : ErrorCode::connection,
                       "the server failed with HTTP status {}", status);
   }
+  if (status / 100 == 2) {
+    return make_error(change ? ErrorCode::outcome_unknown : ErrorCode::protocol,
+                      "a web page came instead of WebHDFS's reply; check the port, and for a "
+                      "gateway the login and howdah.webhdfs.prefix");
+  }
   // Never `not_found`: a wrong prefix must not pass for a missing file.
   const auto elsewhere = net::origin_of(response.header("location").value_or(""));
   return make_error(ErrorCode::protocol,

@@ -1,15 +1,22 @@
 #include "store/webhdfs/server.h"
 
+#include "store/webhdfs/json.h"
+
 namespace howdah::webhdfs {
 
 Answer answer_to(std::unique_ptr<net::HttpExchange> exchange) {
   constexpr std::size_t longest_refusal = std::size_t{1} << 20U;
   Result<net::HttpResponse> head = exchange->head();
   if (!head) throw hadoop::with_trust_mend(head.error());
-  if (head->status / 100 == 2) return {.head = *std::move(head), .body = std::move(exchange)};
-  // A server that refuses an upload hangs up on it, and what it said still counts.
+  if (head->status / 100 == 2 && !head->is_page()) {
+    return {.head = *std::move(head), .body = std::move(exchange)};
+  }
   const auto read = attempt([&] { net::read_body(*exchange, head->body, longest_refusal); });
-  if (!read && head->body.empty()) unwrap(read);
+  // A server that refuses an upload hangs up on it, and what it said still counts. Only Hadoop's
+  // own refusal must be whole: for any other, of any length, the status says it all.
+  const std::string& said = head->body;
+  const bool is_cut = said.empty() || (said.starts_with('{') && !Json::parse(said));
+  if (!read && !failed_with(read, ErrorCode::limit) && is_cut) unwrap(read);
   return {.head = *std::move(head)};
 }
 

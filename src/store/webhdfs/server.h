@@ -17,7 +17,7 @@ struct Answer {
   std::unique_ptr<net::HttpExchange> body;
 };
 
-/// Ends the request, and waits for what the server says to it.
+/// Ends the request, and waits for what the server says to it. A web page is never a success.
 Answer answer_to(std::unique_ptr<net::HttpExchange> exchange);
 
 /// Authenticated requests to one NameNode, HttpFS server or gateway. Thread-safe.
