@@ -75,6 +75,11 @@ blobs::BlobClient Session::blob(const std::string& key) const {
 
 object::Failure Session::failure_of(const StorageException& refusal) {
   const int status = static_cast<int>(refusal.StatusCode);
+  if (status / 100 == 2) {
+    return {.error = make_error(ErrorCode::protocol,
+                                "the answer is not Azure's (HTTP {}); check the endpoint", status),
+            .fault = object::Fault::maybe_applied};
+  }
   const std::string& name = refusal.ErrorCode;
   // Further lines hold the request's id and time, and details may hold its signature.
   std::string message = refusal.Message.substr(0, refusal.Message.find_first_of("\r\n"));
