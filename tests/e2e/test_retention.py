@@ -111,6 +111,7 @@ def test_the_newest_files_stay_with_all_that_tie(howdah, local, seed):
     assert names(local) == sorted(name for name, age in ages.items() if age <= oldest)
 
 
+@pytest.mark.needs("times")
 @pytest.mark.parametrize("way", [[], ["--permanent"], ["--max-files=2"]])
 def test_a_directory_ranks_by_its_newest_file(howdah, place, way):
     write_aged(place, {"a/x": 9, "a/y/z": 1, "b/x": 5, "b/y": 6, "c/x": 3})
@@ -147,6 +148,7 @@ def test_links_and_directories_take_no_place_of_a_file(howdah, local):
     assert names(local) == ["b", "d/x", "latest"]
 
 
+@pytest.mark.needs("times")
 def test_piped_input_never_leaves_fewer(howdah, place):
     write_aged(place, {"a/1": 1, "a/2": 2, "b/1": 3, "b/2": 4})
     files = howdah.ok("list", place.url(), "--glob=*/*").stdout

@@ -214,7 +214,8 @@ def test_rows_flow_from_extract_into_load(howdah, job, place):
         step("store", "rows", load={"dir": place.url("out"), "null": "NULL"}),
     )
     assert howdah.ok("run", name).column("rows") == [3]
-    assert b"".join(place.files("out").values()) == b'1,""\n2,NULL\n3,failed\n'
+    parts = (data for name, data in place.files("out").items() if name != "_SUCCESS")
+    assert b"".join(parts) == b'1,""\n2,NULL\n3,failed\n'
 
 
 @pytest.mark.parametrize("death", ["bad-row", "missing", "taken"])
