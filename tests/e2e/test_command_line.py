@@ -278,3 +278,8 @@ def test_an_own_file_may_have_a_colon_in_its_name(howdah, local):
     for name in ("at-12:30.csv", "./prod:/a.csv", "days/12:/a.csv"):
         howdah.ok("extract", local.url("a.csv"), "--output", name)
         assert (howdah.cwd / name).read_text() == "1\n"
+
+
+def test_no_library_is_torn_down_under_a_thread_that_was_left_behind(howdah, local):
+    loader = howdah.ok("list", local.url(), env={"LD_DEBUG": "files"}).stderr
+    assert "calling init" in loader and "calling fini" not in loader

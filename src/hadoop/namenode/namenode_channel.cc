@@ -78,6 +78,11 @@ class NameNodeChannel::ObserverReads : public std::enable_shared_from_this<Obser
   [[nodiscard]] bool is_wanted() const { return wanted_; }
   void leave() { wanted_ = false; }
 
+  void stop() {
+    for (RpcChannel& server : servers_) server.stop();
+    active_->stop();
+  }
+
   void catch_up() {
     const std::scoped_lock lock(mutex_);
     required_ = Clock::now();
@@ -231,6 +236,12 @@ NameNodeChannel::NameNodeChannel(RpcChannelOptions options, const ObserverOption
   if (wanted) options.connection.state = std::make_shared<SeenState>();
   active_ = std::make_shared<RpcChannel>(options);
   if (wanted) reads_ = std::make_shared<ObserverReads>(active_, std::move(options), observers);
+}
+
+// A thread that is handing over a reply shares `reads_`. Left as its last owner, it would close the
+// connections while the process exits, and Kerberos and OpenSSL are torn down.
+NameNodeChannel::~NameNodeChannel() {
+  if (reads_) reads_->stop();
 }
 
 Future<std::string> NameNodeChannel::call(const Method& method, std::string_view request) {

@@ -16,6 +16,9 @@ namespace howdah::hadoop {
 class NameNodeChannel {
  public:
   NameNodeChannel(RpcChannelOptions options, const ObserverOptions& observers);
+  ~NameNodeChannel();
+  NameNodeChannel(const NameNodeChannel&) = delete;
+  NameNodeChannel& operator=(const NameNodeChannel&) = delete;
 
   /// Gives the encoded response.
   Future<std::string> call(const Method& method, std::string_view request);

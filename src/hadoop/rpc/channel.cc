@@ -462,12 +462,14 @@ class RpcChannel::Loop {
 RpcChannel::RpcChannel(RpcChannelOptions options)
     : loop_(std::make_shared<Loop>(std::move(options))) {}
 
-RpcChannel::~RpcChannel() {
+RpcChannel::~RpcChannel() { stop(); }
+
+void RpcChannel::stop() {
+  std::call_once(started_, [] {});
+  if (!thread_.joinable()) return;
+  thread_.request_stop();
   // A continuation may hold the last reference to the channel's owner.
-  if (thread_.get_id() == std::this_thread::get_id()) {
-    thread_.request_stop();
-    thread_.detach();
-  }
+  thread_.get_id() == std::this_thread::get_id() ? thread_.detach() : thread_.join();
 }
 
 Future<std::string> RpcChannel::call(const Method& method, std::string_view request) {

@@ -68,6 +68,10 @@ class RpcChannel {
   /// Gives the encoded response.
   Future<std::string> call(const Method& method, std::string_view request);
 
+  /// Ends the channel's thread, and waits for that unless it is the caller's own. Calls that are
+  /// open, or come later, end as `cancelled`, at the latest with the channel. For the owner alone.
+  void stop();
+
   /// The index of the server that calls go to now.
   [[nodiscard]] std::size_t current_server() const;
 

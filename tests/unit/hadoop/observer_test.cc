@@ -1,5 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
+#include <thread>
+
 #include "hadoop/namenode/namenode.h"
 #include "support/errors.h"
 #include "unit/hadoop/fake_rpc_server.h"
@@ -70,6 +73,21 @@ TEST_F(Observers, ReadsCarryTheNewestStateAndChangesGoToTheActive) {
   changed.get();
   EXPECT_EQ(serve(observer, channel->call(read, "")).transaction, 9);
   EXPECT_FALSE(active.hears_more());
+}
+
+TEST_F(Observers, NoThreadOutlivesTheChannel) {
+  std::atomic<bool> has_begun = false;
+  std::atomic<bool> has_ended = false;
+  first_read().then([&](const Result<std::string>&) {
+    has_begun = true;
+    has_begun.notify_all();
+    std::this_thread::sleep_for(100ms);
+    has_ended = true;
+  });
+  observer.reply(observer.next_call(), "answer");
+  has_begun.wait(false);
+  channel.reset();
+  EXPECT_TRUE(has_ended);
 }
 
 TEST_F(Observers, ReadsShareOneSyncAndAreInFlightTogether) {
