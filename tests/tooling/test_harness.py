@@ -16,6 +16,7 @@ from harness.waiting import wait_until
 from tools.workspace import ROOT
 
 
+@pytest.mark.needs("links")
 def test_a_place_gives_back_what_was_put_there(place):
     awkward = "d/a b%20+{é}\n#?.txt"
     place.populate({awkward: "text", "empty/": "", "top": b"\0\xff"})
