@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from harness.fake_server import Reply, page_reply
+from harness.fake_server import Reply
 from harness.isolation import NO_LOOK_UPS
 from harness.minio import BUCKET
 from harness.s3_front import first, is_commit, s3_error
@@ -90,7 +90,7 @@ def test_an_upload_that_did_not_complete_is_no_success(howdah, s3, s3_front, rep
 def test_a_page_that_is_no_answer_to_a_batch_deletes_nothing(howdah, s3, s3_front):
     s3.touch(f"f{number}" for number in range(40))
     s3_front.intercept = lambda request, serve: (
-        page_reply() if request.method == "POST" else serve()
+        Reply(200, b"<html>Sign in</html>") if request.method == "POST" else serve()
     )
     lines = howdah("delete", s3.url(), "--glob=f*").lines
     kept = {line["path"] for line in lines if line["status"] != "deleted"}

@@ -10,6 +10,7 @@ import pytest
 
 from harness.fake_server import Reply, json_reply, page_reply
 from harness.profiles import USER
+from harness.s3_front import lose_reply
 from harness.security import download, noise
 from harness.tls import make_certificate
 from harness.waiting import wait_until
@@ -49,10 +50,6 @@ def strike(gateway, chosen, fault):
 
     gateway.intercept = intercept
     return struck
-
-
-def lose_reply(serve):
-    serve()
 
 
 def lose_request(_):
